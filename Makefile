@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+
+.PHONY: book test verify lint bench lab pdf lock clean
+
+book: $(READY)
+	$(BIN)/jsbounds build
+
+test: $(READY)
+	$(BIN)/pytest
+
+verify: $(READY)
+	$(BIN)/jsbounds verify
+
+# Chapter cells are held to 78 columns, which is what the page shows without scrolling.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check lib tests
+	rm -rf _build/lint && mkdir -p _build/lint
+	cp $$(grep -l '^kernelspec:' chapters/*.md) _build/lint
+	$(BIN)/jupytext --quiet --to ipynb _build/lint/*.md
+	$(BIN)/ruff check --line-length 78 _build/lint/*.ipynb
+	$(BIN)/mypy
+
+bench: $(READY)
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/information.py
+
+lab: $(READY)
+	$(BIN)/jupyter-lab --LabApp.app_settings_dir=.jupyter chapters $(LAB_FLAGS)
+
+pdf: book
+	$(BIN)/jsbounds pdf
+
+# Needs uv. Without --upgrade it keeps the versions that are already pinned.
+lock:
+	uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --all-extras \
+		--custom-compile-command "make lock" pyproject.toml -o requirements.txt
+
+clean:
+	rm -rf _build
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps --no-compile --require-hashes -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
