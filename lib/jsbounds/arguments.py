@@ -1,0 +1,67 @@
+"""Checks on arguments. Each error names the argument, the value and the rule."""
+
+import math
+import reprlib
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+def is_number(value: Any) -> bool:
+    """Tell whether a value is one real number."""
+    return isinstance(value, Real | Decimal)
+
+
+def reals(name: str, value: Any, low: float = 0, high: float = math.inf) -> Array:
+    """Return a number or an array of numbers in [low, high] as floats."""
+    array = np.asarray(value, dtype=None if isinstance(value, np.ndarray) else object)
+    if array.dtype.kind not in "iuf" and not all(map(is_number, array.flat)):
+        raise TypeError(f"{name} must be a number, got {reprlib.repr(value)}")
+    floats = array.astype(float)
+    outside = floats[~((low <= floats) & (floats <= high))]
+    if outside.size:
+        rule = f"in [{low}, {high}]" if high < math.inf else f"at least {low}"
+        raise ValueError(f"{name} must be {rule}, got {outside[0]}")
+    return floats
+
+
+def real(name: str, value: Any, low: float = 0, high: float = math.inf) -> float:
+    """Return one finite number in [low, high] as a float."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not is_number(value):
+        raise TypeError(f"{name} must be a number, got {reprlib.repr(value)}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, got {value}")
+    return float(value) if low <= value <= high else float(reals(name, value, low, high))
+
+
+def whole(name: str, value: Any, low: int) -> int:
+    """Return a whole number of at least `low`. A float such as 1e6 will do."""
+    if isinstance(value, bool) or not is_number(value):
+        raise TypeError(f"{name} must be a whole number, got {reprlib.repr(value)}")
+    if not math.isfinite(value) or value != int(value) or value < low:
+        raise ValueError(f"{name} must be a whole number of at least {low}, got {value}")
+    return int(value)
+
+
+def instance(name: str, value: Any, kind: type) -> None:
+    """Refuse a value of another type."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be of type {kind.__name__}, got {reprlib.repr(value)}")
+
+
+def function(name: str, value: Any) -> None:
+    """Refuse a value that cannot be called."""
+    if not callable(value):
+        raise TypeError(f"{name} must be a function, got {reprlib.repr(value)}")
+
+
+def unwrap(values: Array) -> Any:
+    """Return a float where the arguments were scalars, and the array otherwise."""
+    return float(values) if values.ndim == 0 else values

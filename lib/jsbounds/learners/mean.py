@@ -1,0 +1,166 @@
+"""The weighted mean (15): exact I(W;Z_i), and the laws of (W, Z_i).
+
+Outcomes and γ are fractions, so W is an increasing function of A·S + B·T, where S and T
+are the two domains' sums, counted in lattice steps, and A and B are coprime integers.
+"""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ..arguments import Array
+from ..distributions import Distribution
+from ..divergences import mutual_information
+from ..exact import common_denominator, fraction, numerators
+from ..limits import TooLargeError, require
+from .lattice import (
+    ADVICE,
+    SORT_COST,
+    Integers,
+    Law,
+    Sum,
+    add,
+    bytes_per_value,
+    distinct,
+    integers,
+    residue_classes,
+    shifted,
+)
+from .laws import Laws, labels
+
+TAIL = 1e-30  # the mass that each sum may lose, relative to its rarest outcome
+MAX_DIGITS = 3000  # of the outcomes' common denominator
+TERM_COST = 100  # operations for one term of a divergence
+
+
+class Domain:
+    """One domain's part of W: offset + unit × (the sum of n integer steps)."""
+
+    def __init__(self, masses: Distribution, n: int, weight: Fraction) -> None:
+        self.outcomes = [z for z in masses if masses[z] > 0]
+        self.masses, self.n = masses.on(self.outcomes), n
+        denominator = common_denominator(self.outcomes, limit=10**MAX_DIGITS)
+        if weight and denominator > 10**MAX_DIGITS:
+            raise TooLargeError(
+                f"too large for an exact answer: {len(self.outcomes):,} outcomes have no "
+                f"common denominator within the limit of {MAX_DIGITS:,} digits. {ADVICE}"
+            )
+        points = numerators(self.outcomes, denominator) if weight else [0] * len(self.outcomes)
+        low = min(points)
+        spacing = math.gcd(*(point - low for point in points))
+        self.steps = [(point - low) // max(spacing, 1) for point in points]
+        self.offset = weight * Fraction(low, denominator)
+        self.unit = weight * Fraction(spacing, denominator * max(n, 1))
+        tail = max(TAIL * self.masses.min(), 1e-300)
+        self.total = Sum(self.steps, self.masses, n, tail)
+        self.others = Sum(self.steps, self.masses, max(n - 1, 0), tail)  # all but Z_i
+
+
+def _multipliers(own: Domain, other: Domain) -> tuple[int, int]:
+    """Return the coprime A and B. A constant sum takes any multiplier."""
+    return (own.unit / other.unit).as_integer_ratio() if own.unit and other.unit else (1, 1)
+
+
+def _can_collide(own: Domain, other: Domain) -> bool:
+    """Tell whether two pairs (S, T) can give one W: S must move by B, and T by A."""
+    a, b = _multipliers(own, other)
+    return b < own.others.width + max(own.steps) and a < other.total.width
+
+
+def require_information(own: Domain, other: Domain) -> None:
+    """Refuse a problem whose `information` is past the limits."""
+    if not own.unit:
+        return
+    largest, length, passes = own.total.largest, own.total.size, 1
+    sums, products = [own.others], 0
+    if _can_collide(own, other):
+        a, b = _multipliers(own, other)
+        members = min(-(-other.total.width // a), other.total.size)
+        largest += b * (other.total.largest // a + 1)
+        length = min(own.total.width + b * -(-other.total.width // a), length * members)
+        passes = min(a, other.total.size)
+        sums, products = [own.others, other.total], own.total.size * other.total.size
+    entries = len(own.steps) * length
+    sorting = SORT_COST if own.total.size < own.total.width else 0
+    require(
+        f"I(W;Z_i) for {own.n + other.n:,} samples on {len(own.steps):,} outcomes",
+        ADVICE,
+        memory=max(
+            *(s.memory for s in sums),
+            (entries + 2 * length) * bytes_per_value(largest) // 2,
+        ),
+        operations=sum(s.operations for s in sums)
+        + products
+        + passes * entries * (TERM_COST + sorting),
+    )
+
+
+def information(own: Domain, other: Domain) -> float:
+    """Return I(W;Z_i) for a sample of the domain `own`."""
+    if not own.unit:
+        return 0.0
+    rest = own.others.law()
+
+    def through(noise: Law) -> float:
+        """Return I(Z_i + noise; Z_i), times the total mass of the noise."""
+        return mutual_information(shifted(noise, own.steps)[1], own.masses)
+
+    alone = through(rest)
+    if not _can_collide(own, other):
+        return alone
+    # W reveals T modulo A, so each residue class of T is a problem of its own.
+    a, b = _multipliers(own, other)
+    return math.fsum(
+        through(add(rest, part, b)) if len(part.values) > 1 else alone * part.masses[0]
+        for _, part in residue_classes(other.total.law(), a)
+    )
+
+
+def laws(source: Domain, target: Domain, outcomes: list[Any]) -> Laws:
+    """Tabulate the laws of (W, Z_i) over the values of W that hold the mass."""
+    a, b = _multipliers(source, target)
+    s, t = source.total, target.total
+    largest = a * (s.largest + 1) + b * (t.largest + 1)
+    rows = min(a * s.width + b * t.width, s.size * t.size)
+    require(
+        f"the laws of (W, Z_i) for {s.n + t.n:,} samples on {len(outcomes):,} outcomes",
+        ADVICE,
+        memory=max(s.memory, t.memory, rows * (len(outcomes) + 2) * bytes_per_value(largest)),
+        operations=2 * (s.operations + t.operations + s.size * t.size),
+    )
+    parts = [_given_sample(source, target, largest), _given_sample(target, source, largest)]
+    values, index = distinct(np.concatenate([places for places, _ in parts]))
+    joint = np.zeros((2, len(values), len(outcomes)))
+    column = {z: k for k, z in enumerate(outcomes)}
+    for table, places, domain, (_, given) in zip(
+        joint, np.split(index, [len(parts[0][0])]), (source, target), parts, strict=True
+    ):
+        columns = [column[z] for z in domain.outcomes]
+        table[places[:, None], columns] = given.T * domain.masses
+    keep = joint.any(axis=(0, 2))
+    unit, offset = source.unit / a or target.unit / b, source.offset + target.offset
+    # Measuring from the offset keeps the loss's digits when the outcomes are far from 0.
+    w = _floats(values[keep], unit, Fraction(0))
+    z = np.array([float(fraction(outcome) - offset) for outcome in outcomes])
+    hypotheses = _floats(values[keep], unit, offset)
+    return Laws(hypotheses, labels(outcomes), (w[:, None] - z) ** 2, *joint[:, keep])
+
+
+def _given_sample(own: Domain, other: Domain, largest: int) -> tuple[Integers, Array]:
+    """Return values of A·S + B·T, and their law given each outcome of a sample of `own`."""
+    (a, b), rest = _multipliers(own, other), own.others.law()
+    places, tables = [], []
+    for remainder, part in residue_classes(other.total.law(), a):
+        values, table = shifted(add(rest, part, b), own.steps)
+        places.append(a * integers(values, largest) + b * remainder)
+        tables.append(table)
+    return np.concatenate(places), np.hstack(tables)
+
+
+def _floats(values: Integers, unit: Fraction, offset: Fraction) -> Array:
+    """Return offset + unit × values, rounded once."""
+    denominator = common_denominator([unit, offset])
+    step, start = numerators([unit, offset], denominator)
+    return np.asarray((values.astype(object) * step + start) / denominator, dtype=float)

@@ -1,0 +1,131 @@
+"""Learners over a finite set of hypotheses: a rule from training losses to probabilities."""
+
+import reprlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from ..arguments import Array, function, real
+
+Loss = Callable[[Any, Any], Any]
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """What `analyze` needs of a learner. Any object with these three members will do.
+
+    Examples
+    --------
+    >>> from jsbounds import TransferProblem, analyze
+    >>> class FirstBest:
+    ...     hypotheses = (0, 1)
+    ...
+    ...     def loss(self, w, z):
+    ...         return w != z
+    ...
+    ...     def probabilities(self, training_losses):
+    ...         return np.eye(2)[training_losses.argmin(axis=1)]
+    >>> coin = {0: 0.5, 1: 0.5}
+    >>> analyze(TransferProblem(coin, coin, n_source=2), FirstBest()).gap
+    0.25
+    """
+
+    @property
+    def hypotheses(self) -> Sequence[Any]:
+        """The values that W can take."""
+
+    @property
+    def loss(self) -> Loss:
+        """The function l(w, z), which returns a finite number."""
+
+    def probabilities(self, training_losses: Array) -> Array:
+        """Turn training losses (2) into P(W = w | training set).
+
+        Both arrays have a row for each training set and a column for each hypothesis.
+        Hypotheses that tie for the least loss arrive as exactly equal floats.
+        """
+
+
+@dataclass(frozen=True)
+class _FiniteLearner:
+    hypotheses: Sequence[Any]
+    loss: Loss
+
+    def __post_init__(self) -> None:
+        vars(self).update(hypotheses=checked_hypotheses(self.hypotheses))
+        function("loss", self.loss)
+
+
+@dataclass(frozen=True)
+class EWRM(_FiniteLearner):
+    """Empirical weighted risk minimisation, Eq. (3). Ties are shared equally.
+
+    Parameters
+    ----------
+    hypotheses : iterable
+        The values that W can take.
+    loss : callable
+        l(w, z), called with the hypotheses and outcomes as you gave them. Its values are
+        compared as fractions, so 0.1 + 0.2 ties with 0.3.
+
+    Examples
+    --------
+    >>> from jsbounds import TransferProblem, analyze
+    >>> coin = {"heads": 0.5, "tails": 0.5}
+    >>> majority = EWRM(hypotheses=["heads", "tails"], loss=lambda w, z: w != z)
+    >>> round(analyze(TransferProblem(coin, coin, n_source=3), majority).gap, 4)
+    0.25
+    """
+
+    def probabilities(self, training_losses: Array) -> Array:
+        """Share the probability among the hypotheses with the least training loss."""
+        best = training_losses == training_losses.min(axis=-1, keepdims=True)
+        return np.asarray(best / best.sum(axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Gibbs(_FiniteLearner):
+    """Draw W with probability proportional to exp(−t × the training loss (2)).
+
+    Parameters
+    ----------
+    hypotheses, loss
+        As for `EWRM`.
+    inverse_temperature : float
+        The finite t ≥ 0. At 0 the data are ignored, and as t grows this becomes `EWRM`.
+
+    Examples
+    --------
+    >>> from jsbounds import TransferProblem, analyze
+    >>> coin = {"heads": 0.5, "tails": 0.5}
+    >>> soft = Gibbs(["heads", "tails"], lambda w, z: w != z, inverse_temperature=2)
+    >>> round(analyze(TransferProblem(coin, coin, n_source=3), soft).gap, 4)
+    0.1354
+    """
+
+    inverse_temperature: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        t = real("inverse_temperature", self.inverse_temperature)
+        vars(self).update(inverse_temperature=t)
+
+    def probabilities(self, training_losses: Array) -> Array:
+        """Return the softmax. The least loss goes first, so that no t can overflow it."""
+        weights = training_losses - training_losses.min(axis=-1, keepdims=True)
+        with np.errstate(over="ignore"):
+            weights *= -self.inverse_temperature
+        np.exp(weights, out=weights)
+        weights /= weights.sum(axis=-1, keepdims=True)
+        return np.asarray(weights)
+
+
+def checked_hypotheses(hypotheses: Any) -> tuple[Any, ...]:
+    """Return the hypotheses as a tuple that is not empty."""
+    if not isinstance(hypotheses, Iterable):
+        raise TypeError(f"hypotheses must be iterable, got {reprlib.repr(hypotheses)}")
+    if not (listed := tuple(hypotheses)):
+        raise ValueError("hypotheses must hold at least one hypothesis, got none")
+    return listed

@@ -1,0 +1,115 @@
+"""What the bounds are about: a transfer problem, and a learner's information."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .arguments import Array, is_number, real, reals, whole
+from .distributions import distribution
+from .exact import fraction
+from .quadrature import log_masses
+
+
+@dataclass(frozen=True, init=False)
+class TransferProblem:
+    """Two domains, a sample size for each, and the weight γ of the training loss (2).
+
+    Problems are immutable, and they pickle. Use ``dataclasses.replace`` to vary one.
+
+    Parameters
+    ----------
+    source, target : mapping or frozen scipy.stats distribution
+        The distributions P and P′. Masses must sum to 1 within 1e-9.
+    n_source : int
+        The number βM of source samples, at least 1.
+    n_target : int, optional
+        The number (1 − β)M of target samples.
+    gamma : float in [0, 1], optional
+        The weight of the source samples. The default, n_source / M, weighs all samples
+        alike. With no target samples it must be 1.
+
+    Examples
+    --------
+    >>> TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, 30, n_target=10).gamma
+    0.75
+    """
+
+    source: Any
+    target: Any
+    n_source: int
+    n_target: int
+    gamma: float
+    exact_gamma: Fraction = field(init=False, repr=False)
+
+    def __init__(
+        self,
+        source: Any,
+        target: Any,
+        n_source: int,
+        *,
+        n_target: int = 0,
+        gamma: float | Fraction | None = None,
+    ) -> None:
+        n_source, n_target = whole("n_source", n_source, 1), whole("n_target", n_target, 0)
+        if gamma is None:
+            gamma = Fraction(n_source, n_source + n_target)
+        rounded = real("gamma", gamma, -float("inf"))
+        exact = fraction(gamma if is_number(gamma) else rounded)
+        real("gamma", exact, 0, 1)
+        if n_target == 0 and exact != 1:
+            raise ValueError(f"gamma must be 1 when n_target is 0, got {gamma}")
+        vars(self).update(
+            source=distribution("source", source),
+            target=distribution("target", target),
+            n_source=n_source,
+            n_target=n_target,
+            gamma=float(exact),
+            exact_gamma=exact,
+        )
+
+    @cached_property
+    def log_masses(self) -> Array:
+        """The rows ln P and ln P′ on shared points."""
+        return log_masses(self.source, self.target)
+
+
+@dataclass(frozen=True, init=False)
+class Information:
+    """The mutual information I(W;Z_i) of Eq. (8), in nats.
+
+    `analyze` computes it. Build one yourself to bring your own estimates.
+
+    Parameters
+    ----------
+    source : float or sequence of floats
+        One value for all source samples, or one for each.
+    target : float or sequence of floats, optional
+        The same for target samples. It may be left out where they have no weight.
+
+    Examples
+    --------
+    >>> Information(source=[0.1, 0.3], target=0.05)
+    Information(source=(0.1, 0.3), target=0.05)
+    """
+
+    source: Any
+    target: Any
+
+    def __init__(self, source: ArrayLike, *, target: ArrayLike | None = None) -> None:
+        vars(self).update(
+            source=_nats("source", source),
+            target=None if target is None else _nats("target", target),
+        )
+
+
+def _nats(domain: str, value: ArrayLike) -> float | tuple[float, ...]:
+    values = reals(f"the {domain} information", value)
+    if values.ndim > 1:
+        raise ValueError(
+            f"the {domain} information must be a number or one value per sample, "
+            f"got shape {values.shape}"
+        )
+    return tuple(values.tolist()) if values.ndim else float(values)

@@ -1,0 +1,24 @@
+"""One-dimensional minimisation that tolerates infinite values and optima at an edge."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import expit
+
+from .arguments import Array
+
+
+def minimize(f: Callable[[Array], Array], grid: Array, rounds: int) -> tuple[float, float]:
+    """Return (x, f(x)) at the least of f on a grid that closes in eightfold each round."""
+    for _ in range(rounds):
+        best = int(np.argmin(f(grid)))
+        left, right = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+        grid = np.union1d(np.linspace(left, grid[best], 9), np.linspace(grid[best], right, 9))
+    values = f(grid)
+    return float(grid[np.argmin(values)]), float(values.min())
+
+
+def unit_grid(points: int) -> Array:
+    """Return points of [0, 1] that include both ends and crowd towards them."""
+    logits = np.sinh(np.linspace(-4, 4, points))
+    return np.concatenate([[0], expit(logits), [1]])

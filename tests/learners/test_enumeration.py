@@ -1,0 +1,94 @@
+import math
+from fractions import Fraction
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import jsbounds as jb
+import reference
+from jsbounds.exact import fraction
+
+OUTCOMES = ["a", (0, 1), None]
+COIN = jb.TransferProblem({0: 0.5, 1: 0.5}, {0: 0.5, 1: 0.5}, 2)
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_agrees_with_brute_force(seed, monkeypatch):
+    monkeypatch.setattr("jsbounds.learners.enumeration.BLOCK", [2**16, 7, 1][seed % 3])
+    rng = np.random.default_rng(seed)
+    setting = reference.random_setting(rng, OUTCOMES)
+    # Both pools tie often. The second has no small common denominator.
+    pool = [0, 0.1, 0.2, 0.3] if seed % 4 < 2 else [math.pi, math.e, math.sqrt(2)]
+    table = {(w, z): float(rng.choice(pool)) for w in "uvwx" for z in OUTCOMES}
+
+    def loss(w, z):
+        return table[w, z]
+
+    learner = jb.Gibbs("uvwx", loss, 7) if seed % 2 else jb.EWRM("uvwx", loss)
+    rule = reference.softmax(7) if seed % 2 else reference.least
+    expected = reference.brute_force(
+        **setting, rule=rule, loss=lambda w, z: fraction(loss(w, z)), among="uvwx"
+    )
+    analysis = jb.analyze(jb.TransferProblem(**setting), learner)
+    info = analysis.information
+    assert [info.source, info.target, analysis.gap, analysis.excess_risk] == pytest.approx(
+        [expected.source, expected.target, expected.gap, expected.excess_risk],
+        rel=1e-9,
+        abs=1e-14,
+    )
+
+
+@pytest.mark.parametrize("far", [9, 1e6 * math.pi, 1e300])
+@pytest.mark.parametrize("make", [jb.EWRM, lambda *given: jb.Gibbs(*given, 1e308)])
+def test_ties_are_exact(make, far):
+    table = [[0.1, 0.2], [0.3, 0], [0.1 + 0.2, 0], [0.3 + 1e-14, 0], [far, far]]
+    problem = jb.TransferProblem({0: 1}, {1: 1}, 1, n_target=1)
+    laws = jb.analyze(problem, make(range(5), lambda w, z: table[w][z])).laws
+    assert laws.source.sum(axis=1) == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0, 0])
+
+
+def test_a_difference_that_floats_cannot_see_still_decides():
+    losses = [1 + Fraction(1, 10**30), Fraction(1)]
+    laws = jb.analyze(COIN, jb.EWRM([0, 1], lambda w, z: losses[w])).laws
+    assert laws.source.sum(axis=1) == pytest.approx([0, 1])
+
+
+def test_ewrm_over_every_possible_mean_is_the_mean(mixed):
+    learner = jb.EWRM(mixed.laws.hypotheses.tolist(), lambda w, z: (w - z) ** 2)
+    finite = jb.analyze(mixed.problem, learner)
+    np.testing.assert_allclose(finite.laws.source, mixed.laws.source, atol=1e-15)
+    np.testing.assert_allclose(finite.laws.target, mixed.laws.target, atol=1e-15)
+
+
+def test_hypotheses_and_outcomes_stay_as_given():
+    problem = jb.TransferProblem({(0, 1): 0.5, (1, 1): 0.5}, {(1, 1): 1}, 2)
+    laws = jb.analyze(problem, jb.EWRM([(0,), (1, 2)], lambda w, z: w[0] != z[0])).laws
+    assert laws.hypotheses.tolist() == [(0,), (1, 2)]
+    assert laws.outcomes.tolist() == [(0, 1), (1, 1)]
+
+
+def own(rule):
+    return SimpleNamespace(hypotheses=[0, 1], loss=max, probabilities=rule)
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "message"),
+    [
+        (lambda: jb.EWRM([], max), ValueError, "at least one hypothesis"),
+        (lambda: jb.EWRM(3, max), TypeError, "hypotheses must be iterable"),
+        (lambda: jb.EWRM([0], "0-1"), TypeError, "loss must be a function"),
+        (
+            lambda: jb.EWRM([0], lambda w, z: math.inf),
+            ValueError,
+            r"loss\(0, 0\) must be finite",
+        ),
+        (lambda: jb.Gibbs([0], max, -1), ValueError, "inverse_temperature"),
+        (lambda: "ewrm", TypeError, "learner must be"),
+        (lambda: own(np.ones_like), ValueError, "sum to 1"),
+        (lambda: own(lambda losses: losses[0]), ValueError, "must return shape"),
+    ],
+)
+def test_bad_learners_are_named(make, error, message):
+    with pytest.raises(error, match=message):
+        _ = jb.analyze(COIN, make()).gap
