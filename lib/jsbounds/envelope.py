@@ -28,8 +28,7 @@ class Envelope:
     def __call__(self, x: float) -> float:
         """Return Ψ(x). Where it overflows or is undefined it bounds nothing."""
         try:
-            with np.errstate(all="ignore"):
-                value = float(self.cgf(np.float64(x)))
+            value = float(self.cgf(np.float64(x)))
         except (OverflowError, ZeroDivisionError):
             return math.inf
         return value if math.isfinite(value) else math.inf
@@ -37,7 +36,8 @@ class Envelope:
     def infimum(self, a: float, budgets: Array, alpha2: float) -> Array:
         """Return inf (Ψ̂(λ) + α2·a + (1 − α2)·budget) / λ for each budget."""
         distinct, index = np.unique(budgets, return_inverse=True)
-        return np.array([self._both_tails(a, k, alpha2) for k in distinct.tolist()])[index]
+        with np.errstate(all="ignore"):
+            return np.array([self._both_tails(a, k, alpha2) for k in distinct.tolist()])[index]
 
     def _both_tails(self, a: float, budget: float, alpha2: float) -> float:
         if a + budget == math.inf:
@@ -58,9 +58,8 @@ class Envelope:
         def objective(log_lambda: Array) -> Array:
             lambdas = np.exp(log_lambda)
             psi = [sum(w * self(sign * x / w) for sign, w in tails) for x in lambdas.tolist()]
-            with np.errstate(over="ignore"):
-                # Ψ̂ ≥ 0 by Jensen's inequality, so less is round-off.
-                return np.asarray((np.maximum(psi, 0) + cost) / lambdas)
+            # Ψ̂ ≥ 0 by Jensen's inequality, so less is round-off.
+            return np.asarray((np.maximum(psi, 0) + cost) / lambdas)
 
         top = min(LOG_RANGE, *(math.log(w * self.reach[sign]) - 1e-12 for sign, w in tails))
         return minimize(objective, np.linspace(top - 2 * LOG_RANGE, top, 281), rounds=12)[1]

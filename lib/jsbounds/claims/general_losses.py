@@ -1,0 +1,209 @@
+"""Claims of Appendix D, and the abstract's claim about unbounded losses."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp
+
+from .. import bounds
+from ..analysis import Analysis, analyze
+from ..divergences import kl_divergence
+from ..learners.rules import EWRM
+from ..problem import Information, TransferProblem
+from .steps import jensen_sides
+from .trials import Trial, trials
+from .verdicts import (
+    CONFIRMED,
+    COUNTEREXAMPLE,
+    FALSE,
+    NUMERICAL,
+    PROOF,
+    Claim,
+    Finding,
+    confirmed,
+    corrected,
+    same,
+)
+
+
+def true_cgf(t: Trial) -> Callable[[float], float]:
+    """Return the CGF of the centred loss, with W independent of Z ~ R."""
+    product, loss = t.product, t.analysis.laws.loss
+    masses, centred = product[product > 0], (loss - np.sum(product * loss))[product > 0]
+
+    def cgf(x: float) -> float:
+        top = (x * centred).max()
+        return float(top + np.log(masses @ np.exp(x * centred - top)))
+
+    return cgf
+
+
+def theorem_d_1() -> Finding:
+    """Test Eq. (32) with the tightest envelope there is."""
+    cases = trials()[:30]
+    share = max(t.analysis.gap / t.call(bounds.cgf_bound, true_cgf(t)) for t in cases)
+    return confirmed(
+        0 < share <= 1,
+        f"With the true CGF, on {len(cases)} random problems the "
+        f"gap is at most {share:.0%} of (32).",
+    )
+
+
+def _sub_gaussian(t: Trial) -> float:
+    return t.call(bounds.cgf_bound, lambda x: (x * t.sigma) ** 2 / 2)
+
+
+def envelope_includes_sub_gaussian() -> Finding:
+    """Compare cgf_bound with Eq. (8)."""
+    error = max(abs(_sub_gaussian(t) / t.eq_8(t.sigma) - 1) for t in trials()[:30])
+    return confirmed(
+        error < 1e-8,
+        f"With Ψ = λ²σ²/2 on the whole line, cgf_bound is within {error:.0e} of (8), relative. "
+        "The paper's b₋ = ∞ is read as −∞.",
+    )
+
+
+class Counterexample(NamedTuple):
+    """A problem within Corollary D.2 on which Eq. (37) as printed is below the gap."""
+
+    name: str
+    gap: float
+    printed: float
+    corrected: float
+    cgf_share: float  # the most that the true CGF reaches of the envelope
+
+
+def sub_gamma_counterexamples() -> list[Counterexample]:
+    """Return two. In both the loss is a coin of bias 0.01 or 0.99 under P_W and R."""
+    sigma, c = np.sqrt(0.0099), 1 / 3
+    # A target sample without weight puts β below 1, as the corollary asks.
+    shifted = TransferProblem({0: 1}, {1: 1}, 1, n_target=1, gamma=1)
+    uniform = dict.fromkeys(range(100), 0.01)
+    unshifted = replace(shifted, source=uniform, target=uniform)
+
+    def case(name: str, analysis: Analysis, alpha1: float) -> Counterexample:
+        t, info = Trial(analysis, alpha1, 0.5), analysis.information
+        root = np.sqrt(2 * sigma**2 * (t.js + info.source / 2))
+        ours = bounds.sub_gamma_bound(analysis.problem, info, sigma, c, alpha1=alpha1)
+        cgf, lambdas = true_cgf(t), np.linspace(-1 / c, 1 / c, 102)[1:-1]
+        share = max(cgf(x) * 2 * (1 - c * abs(x)) / (x * sigma) ** 2 for x in lambdas)
+        return Counterexample(name, analysis.gap, 2 * root + 2 * c * root, ours, share)
+
+    return [
+        case("Domain shift", analyze(shifted, EWRM([0], lambda w, z: z)), 0.99),
+        case("Memorising", analyze(unshifted, EWRM(range(100), lambda w, z: w != z)), 0.5),
+    ]
+
+
+def _is_least_of_eq_32(t: Trial, c: float = 0.7) -> bool:
+    """Compare sub_gamma_bound with the numerical infimum in (32)."""
+    problem, info = t.analysis.problem, t.analysis.information
+    general = bounds.cgf_bound(
+        problem,
+        info,
+        lambda x: (x * t.sigma) ** 2 / (2 * (1 - c * abs(x))),
+        interval=(-1 / c, 1 / c),
+        alpha1=t.alpha1,
+    )
+    return same(bounds.sub_gamma_bound(problem, info, t.sigma, c, alpha1=t.alpha1), general)
+
+
+def corollary_d_2() -> Finding:
+    """Test Eq. (37) as printed and as corrected."""
+    cases = sub_gamma_counterexamples()
+    agrees, first = all(map(_is_least_of_eq_32, trials()[:20])), cases[0]
+    return corrected(
+        f"A problem that meets the assumption has gap {first.gap:.3f}, where (37) gives "
+        f"{first.printed:.3f}. With 2cA for 2c√(2σ²A) it gives {first.corrected:.3f}. "
+        f"sub_gamma_bound {'equals' if agrees else 'DIFFERS FROM'} the infimum in (32).",
+        printed=all(case.gap <= case.printed or case.cgf_share > 1 for case in cases),
+        ours=agrees and all(case.gap <= case.corrected for case in cases),
+    )
+
+
+def slip_in_eq_35() -> Finding:
+    """Evaluate (35) with either divergence, under the sub-Gaussian envelope."""
+    problem = TransferProblem({0: 1}, {1: 1}, 1)
+    t = Trial(analyze(problem, EWRM([0], lambda w, z: z)), 0.01, 0.5)
+    left, _ = jensen_sides(t, np.ones(1), t.sigma)[20]
+    printed, ours = (t.sigma * np.sqrt(2 * k) for k in (t.a, t.b))  # at the best λ
+    return corrected(
+        "KL(P‖R) is meant, as in (20). With P on 0, P′ on 1, l "
+        "= z and α₁ = 0.01, the left side "
+        f"is {left:.3f}. The right is {printed:.3f} as printed and {ours:.3f} corrected.",
+        printed=left <= printed,
+        ours=left <= ours,
+    )
+
+
+def unbounded_loss() -> Finding:
+    """Take a normal source, a target uniform on [0, 2], and the mean under squared loss."""
+    from scipy import stats  # slow to load
+
+    m = 30
+    problem = TransferProblem(stats.norm(), stats.uniform(0, 2), m)
+    nodes, weights = np.polynomial.legendre.leggauss(60)
+    v, squares = 1 / m, (1 + nodes) ** 2
+
+    def cgf(x: float) -> float:
+        """Leave the loss uncentred, since its mean cancels in Ψ̂."""
+        normal = -np.log1p(-2 * x * (1 + v)) / 2
+        uniform = (
+            logsumexp(x * squares / (1 - 2 * x * v), b=weights / 2) - np.log1p(-2 * x * v) / 2
+        )
+        return float(np.logaddexp(normal, uniform) - np.log(2))
+
+    info = Information(-np.log1p(-v) / 2)
+    bound = bounds.cgf_bound(problem, info, cgf, interval=(-np.inf, 1 / (2 + 2 * v)))
+    gap = (v + problem.target.moment(2)) - (1 - v)
+    kl = kl_divergence(problem.source, problem.target)
+    return confirmed(
+        gap <= bound < np.inf == kl,
+        "For a normal source, a uniform target and squared loss, "
+        f"the gap is {gap:.3f} and (32) at "
+        f"(0.5, 0.5) is {bound:.3f}. KL is {kl}, and the loss has "
+        "no finite supremum for the φ bound.",
+    )
+
+
+CLAIMS = [
+    Claim(
+        theorem_d_1,
+        "Theorem D.1, Eqs. (32) to (34)",
+        "Eq. (32) bounds the average gap when the loss's CGF has an envelope.",
+        PROOF,
+        CONFIRMED,
+    ),
+    Claim(
+        envelope_includes_sub_gaussian,
+        "Before Section III-A",
+        "Sub-Gaussian losses are a special case of Theorem D.1.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
+    Claim(
+        corollary_d_2,
+        "Corollary D.2, Eq. (37)",
+        "Eq. (37) bounds the average gap for a sub-gamma loss.",
+        COUNTEREXAMPLE,
+        FALSE,
+    ),
+    Claim(
+        unbounded_loss,
+        "Abstract, Section I-A",
+        "The bounds cover unbounded losses with mismatched "
+        "supports, unlike the KL and φ bounds.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
+    Claim(
+        slip_in_eq_35,
+        "Eq. (35)",
+        "The divergence in (35) is KL(P′‖R).",
+        COUNTEREXAMPLE,
+        FALSE,
+        slip=True,
+    ),
+]

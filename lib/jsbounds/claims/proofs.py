@@ -1,0 +1,200 @@
+"""Claims of Appendices A to C: the steps of the proofs, and their slips."""
+
+import numpy as np
+
+from ..analysis import analyze
+from ..example import SIGMA, example_problem
+from ..learners.rules import Gibbs
+from ..problem import TransferProblem
+from .steps import jensen_sides, lambda_choices, lemma_sides
+from .trials import Trial, trials
+from .verdicts import (
+    CONDITION,
+    CONFIRMED,
+    COUNTEREXAMPLE,
+    FALSE,
+    PROOF,
+    SYMBOLIC,
+    Claim,
+    Finding,
+    conditional,
+    confirmed,
+    corrected,
+    same,
+)
+
+POSITIVE = np.geomspace(0.01, 30, 40)
+LAMBDAS = np.concatenate([-POSITIVE, [0], POSITIVE])
+
+
+def lemma_a_1() -> Finding:
+    """Evaluate the left sides across λ."""
+    sides = [list(lemma_sides(t, LAMBDAS, t.sigma).values()) for t in trials()]
+    return confirmed(
+        np.max(sides) <= 1 + 1e-12,
+        f"On {len(sides)} random problems and {len(LAMBDAS)} "
+        "values of λ, the left sides of (21) "
+        f"to (24) and (26) are at most {np.max(sides):.6f}.",
+    )
+
+
+def gap_by_sample() -> Finding:
+    """Add up the left sides of (19), (20) and (36), and compare with the closed form (16)."""
+    errors = []
+    for t in trials()[::3]:
+        left = {n: side for n, (side, _) in jensen_sides(t, POSITIVE, t.sigma).items()}
+        gamma = t.analysis.problem.gamma
+        errors.append(gamma * (left[19] + left[20]) + (1 - gamma) * left[36] - t.analysis.gap)
+    return confirmed(
+        same(errors, 0),
+        f"For {len(errors)} random weighted means, the "
+        "single-sample terms add up to (16) within "
+        f"{np.abs(errors).max():.0e}.",
+    )
+
+
+def jensen_steps() -> Finding:
+    """Compare both sides across λ."""
+    sides = [pair for t in trials() for pair in jensen_sides(t, POSITIVE, t.sigma).values()]
+    share = max(left / right.min() for left, right in sides)
+    return confirmed(
+        share <= 1, f"In {len(sides)} cases the left side is at most {share:.0%} of the right."
+    )
+
+
+def best_hypothesis_steps() -> Finding:
+    """Evaluate (28) to (31) for the best hypothesis."""
+    moments, shares = [], []
+    for t in trials():
+        (p, q), table = t.analysis.masses, t.analysis.laws.loss
+        loss = table[(table @ q).argmin()]
+        factor = np.exp(
+            np.outer(LAMBDAS, loss - t.r @ loss) - (LAMBDAS[:, None] * t.sigma) ** 2 / 2
+        )
+        # Dividing by the density ratio leaves R on the support of each law.
+        moments += [factor @ (t.r * (law > 0)) for law in (t.r, q, p)]
+        right = POSITIVE * t.sigma**2 * t.alpha_hat / 2 + t.js / POSITIVE
+        shares.append((p - q) @ loss / right.min())
+    return confirmed(
+        np.max(moments) <= 1 + 1e-12 and max(shares) <= 1,
+        f"On {len(shares)} random problems (28) to (30) are at most {np.max(moments):.6f}, and "
+        f"the left side of (31) is at most {max(shares):.0%} of the right.",
+    )
+
+
+def choices_of_lambda() -> Finding:
+    """Differentiate each objective at its minimiser."""
+    exact = [choice.residuals() == (0, 0) for choice in lambda_choices().values()]
+    return confirmed(
+        all(exact),
+        f"For {sum(exact)} of {len(exact)} choices the slope "
+        "simplifies to 0 and the value to the "
+        "stated term. The source terms of (8) and (37) are taken as corrected.",
+    )
+
+
+def slip_in_lambda_1() -> Finding:
+    """Put the printed λ1 into the sum of (19) and (20)."""
+    t = Trial(analyze(example_problem(n_source=1, n_target=0, gamma=1)), 0.1, 0.9)
+    budgets = t.js + (1 - np.array([t.alpha1, t.alpha2])) * t.analysis.information.source
+    sides = jensen_sides(t, np.sqrt(2 * budgets / t.alpha_hat) / SIGMA, SIGMA)
+    printed, ours = sides[19][1] + sides[20][1]
+    return corrected(
+        f"1 − α₂ is meant. On the example with M = 1 at (0.1, 0.9), the printed λ₁ gives "
+        f"{printed:.3f} and the corrected one {ours:.3f}, where (9) is {t.eq_8(SIGMA):.3f}.",
+        printed=same(printed, t.eq_8(SIGMA)),
+        ours=same(ours, t.eq_8(SIGMA)),
+    )
+
+
+def slip_in_appendix_c() -> Finding:
+    """Add up Jensen's inequality for (29) and (30) under either assignment of λ."""
+    t = Trial(analyze(example_problem()), 0.1, 0.8)
+    # At λ = λ1 / weight, an inequality adds weight × its divergence to the numerator in (31).
+    printed, ours = (w * t.b + (1 - w) * t.a for w in (t.alpha2, 1 - t.alpha2))
+    return corrected(
+        "The denominators are swapped. On the example at (0.1, "
+        f"0.8) they lead to {printed:.3f} "
+        f"and the corrected ones to {ours:.3f}, where (31) has the divergence {t.js:.3f}.",
+        printed=same(printed, t.js),
+        ours=same(ours, t.js),
+    )
+
+
+def slip_in_centring() -> Finding:
+    """Take a loss that depends only on w, so that Assumption III.2 holds with σ = 0."""
+    learner = Gibbs([0, 1], lambda w, z: w, inverse_temperature=0)
+    t = Trial(analyze(TransferProblem({0: 1}, {1: 1}, 1), learner), 0.5, 0.5)
+    loss = t.analysis.laws.loss
+    overall = lemma_sides(t, np.ones(1), sigma=0)[24].item()
+    for_each_w = np.sum(t.product * np.exp(loss - (loss @ t.r)[:, None]))
+    return conditional(
+        f"The loss must be centred for each w. With l(w, z) = w, a fair coin for W, σ = 0 and "
+        f"λ = 1, (24) is {overall:.3f} with one centre and "
+        f"{for_each_w:.3f} with one for each w.",
+        with_it=for_each_w <= 1,
+        without=overall <= 1,
+    )
+
+
+CLAIMS = [
+    Claim(
+        gap_by_sample,
+        "Eqs. (7), (17), (18)",
+        "The average gap is a weighted sum of one term for each sample.",
+        PROOF,
+        CONFIRMED,
+    ),
+    Claim(
+        lemma_a_1,
+        "Lemma A.1, Eqs. (21) to (27)",
+        "The exponential inequalities hold for every λ.",
+        PROOF,
+        CONFIRMED,
+    ),
+    Claim(
+        jensen_steps,
+        "Eqs. (19), (20), (36)",
+        "Each shift in the mean loss is bounded for every λ > 0.",
+        PROOF,
+        CONFIRMED,
+    ),
+    Claim(
+        best_hypothesis_steps,
+        "Eqs. (28) to (31)",
+        "The divergence bounds the shift in the best hypothesis's loss.",
+        PROOF,
+        CONFIRMED,
+    ),
+    Claim(
+        choices_of_lambda,
+        "Appendices A, C and D",
+        "Minimising over λ gives the closed forms.",
+        SYMBOLIC,
+        CONFIRMED,
+    ),
+    Claim(
+        slip_in_lambda_1,
+        "Appendix A",
+        "The λ₁ that gives (8) has the factor 1 − α₁.",
+        COUNTEREXAMPLE,
+        FALSE,
+        slip=True,
+    ),
+    Claim(
+        slip_in_appendix_c,
+        "Appendix C",
+        "λ = λ₁/α₂ in (30) and −λ₁/(1 − α₂) in (29) give (31).",
+        COUNTEREXAMPLE,
+        FALSE,
+        slip=True,
+    ),
+    Claim(
+        slip_in_centring,
+        "After Assumption III.2",
+        "Lemma A.1 carries over to Assumption III.2.",
+        COUNTEREXAMPLE,
+        CONDITION,
+        slip=True,
+    ),
+]

@@ -1,0 +1,241 @@
+"""Claims of Section IV: the example's closed forms, and what is said of its two figures."""
+
+import itertools
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import bounds
+from ..analysis import analyze
+from ..comparison import compare_bounds
+from ..divergences import js_divergence, kl_divergence
+from ..example import (
+    ALPHA2_GRID,
+    SIGMA,
+    Table,
+    example_problem,
+    figure1_data,
+    figure2_data,
+    source_only,
+    swapped_formula,
+)
+from .verdicts import (
+    CONDITION,
+    CONFIRMED,
+    NOT_REPRODUCED,
+    NUMERICAL,
+    SYMBOLIC,
+    Claim,
+    Finding,
+    conditional,
+    confirmed,
+    same,
+)
+
+
+@cache
+def _family() -> Table:
+    """Return Figure 1's columns on a finer family, with a row for each p_t."""
+    table = figure1_data(p_t_values=(np.arange(1, 10) / 10).tolist())
+    return {name: column.reshape(9, -1) for name, column in table.items()}
+
+
+def weighted_mean() -> Finding:
+    """Differentiate the training loss (2) at the estimate (15)."""
+    import sympy as sp  # slow to load
+
+    w, gamma, *z = sp.symbols("w gamma z1:6", real=True)
+    weights = [gamma / 3] * 3 + [(1 - gamma) / 2] * 2
+    loss = sp.Add(*(c * (w - x) ** 2 for c, x in zip(weights, z, strict=True)))
+    estimate = sum(c * x for c, x in zip(weights, z, strict=True))
+    slope, curvature = sp.expand(loss.diff(w).subs(w, estimate)), sp.expand(loss.diff(w, 2))
+    return confirmed(
+        slope == 0 and curvature == 2,
+        f"For 3 + 2 symbolic samples, (2) has slope {slope} and curvature {curvature} at (15).",
+    )
+
+
+def closed_form_gap() -> Finding:
+    """Compare Eq. (16) as printed with a sum over every training set."""
+    problem = example_problem(n_source=4, n_target=3)
+    gamma, weights = 0.3, np.array([0.3 / 4] * 4 + [0.7 / 3] * 3)
+    gap = 0.0
+    for draws in itertools.product(
+        *[problem.source.items()] * 4, *[problem.target.items()] * 3
+    ):
+        z, masses = np.transpose(draws)
+        w = weights @ z
+        population = sum(mass * (w - x) ** 2 for x, mass in problem.target.items())
+        gap += masses.prod() * (population - weights @ (w - z) ** 2)
+    mu_s, mu_t, nu_s, nu_t = 0.52, 1.5, 0.48 * 0.52, 0.25
+    mean = gamma * mu_s + (1 - gamma) * mu_t
+    square = gamma**2 * nu_s / 4 + (1 - gamma) ** 2 * nu_t / 3 + mean**2
+    printed = 2 * square - 2 * mu_t * mean + gamma * (nu_t + mu_t**2 - nu_s - mu_s**2)
+    return confirmed(
+        same([printed, analyze(problem).gap], gap),
+        f"With 4 + 3 samples, (16) gives {printed:.8f} and all training sets give {gap:.8f}.",
+    )
+
+
+def example_divergences() -> Finding:
+    """Compare with the closed form at (0.5, 0.5)."""
+    p, q = example_problem().source, example_problem().target
+    closed = (
+        np.log(4) + p[1] * np.log(p[1] / (p[1] + q[1])) + q[1] * np.log(q[1] / (p[1] + q[1]))
+    ) / 2
+    kl, js = kl_divergence(p, q), js_divergence(p, q)
+    return confirmed(
+        kl == np.inf and same(js, closed),
+        f"KL is {kl}. JS is {js:.6f}, and its closed form gives {closed:.6f}.",
+    )
+
+
+def example_loss_range() -> Finding:
+    """Find the range of the loss over all values of W."""
+    laws = analyze(example_problem()).laws
+    low, high = laws.loss.min(), laws.loss.max()
+    return confirmed(
+        low >= 0 and high <= 2 * SIGMA,
+        f"Over {len(laws.hypotheses)} values of W the loss runs from {low:g} to {high:g}.",
+    )
+
+
+def figure_1() -> Finding:
+    """Test that both bounds lie above the gap, and that (9) falls with M."""
+    table = _family()
+    ratio = table["js_bound"] / table["gap"]
+    return confirmed(
+        ratio.min() >= 1
+        and (table["phi_bound"] >= table["gap"]).all()
+        and (np.diff(table["js_bound"]) < 0).all(),
+        "For pt from 0.1 to 0.9 and M from 1 to 100, (9) falls "
+        f"with M and is {ratio.min():.1f} "
+        f"to {ratio.max():.0f} times the gap. This is a reconstruction: the paper gives no pt.",
+    )
+
+
+def gap_falls_with_m() -> Finding:
+    """Compare neighbouring sample sizes."""
+    gap = _family()["gap"]
+    return confirmed(
+        (np.diff(gap) < 0).all(),
+        f"It does for all {len(gap)} values of pt, by "
+        f"{gap[0, 0] - gap[0, -1]:.3f} from M = 1 to 100.",
+    )
+
+
+def gap_persists() -> Finding:
+    """Take M very large, along the family and at the p_t where the limit changes sign."""
+    p_s = 0.48
+    root = 1 - p_s * (1 - 2 * p_s) / (1 + 2 * p_s)
+    *gaps, vanishing = (
+        analyze(source_only(10**12, p_t=p_t)).gap for p_t in [*_family()["p_t"][:, 0], root]
+    )
+    return conditional(
+        f"For pt from 0.1 to 0.9 the limit is at least {min(gaps):.3f}. Domain shift does not "
+        f"force this: at pt = {root:.4f} the limit is {abs(vanishing):.6f}.",
+        with_it=min(gaps) > 1e-3,
+        without=abs(vanishing) > 1e-9,
+    )
+
+
+def js_predicts_gap() -> Finding:
+    """Order problems by divergence and by gap, along the family and outside it."""
+    table = _family()
+    order = table["js_divergence"][:, 0].argsort()
+    pair = [source_only(10, p_s=0, p_t=0), source_only(10, p_s=0.9, p_t=0.1)]
+    js, gap = [js_divergence(p.source, p.target) for p in pair], [analyze(p).gap for p in pair]
+    return conditional(
+        f"True while only pt varies. At M = 10, (ps, pt) = (0, 0) has JS {js[0]:.3f} and gap "
+        f"{gap[0]:.3f}, but (0.9, 0.1) has JS {js[1]:.3f} and gap {gap[1]:.3f}.",
+        with_it=(np.diff(table["gap"][order], axis=0) > 0).all(),
+        without=(js[0] > js[1]) == (gap[0] > gap[1]),
+    )
+
+
+def js_beats_phi() -> Finding:
+    """Compare with our reconstruction of the φ bound."""
+    wins = _family()["js_bound"] < _family()["phi_bound"]
+    other = compare_bounds(analyze(source_only(100, p_s=0.2, p_t=0.8)))
+    return conditional(
+        f"With ps = 0.48 it wins at {wins.sum()} of {wins.size} "
+        "points. At ps = 0.2, pt = 0.8 and "
+        f"M = 100 it is {other['js']:.3f} against {other['phi']:.3f}. The φ bound is our "
+        "reconstruction.",
+        with_it=wins.all(),
+        without=other["js"] < other["phi"],
+    )
+
+
+def figure_2() -> Finding:
+    """Find the least point of Figure 2 for each p_t, as printed and with (6) swapped."""
+    tables = [figure2_data(example_problem(p_t=p_t)) for p_t in np.arange(1, 10) / 10]
+    best = [float(table["alpha2"][table["bound"].argmin()]) for table in tables]
+    problem = example_problem()
+    swapped = swapped_formula(problem, analyze(problem).information, 0.1, ALPHA2_GRID)
+    return confirmed(
+        any(abs(alpha2 - 0.2) <= 0.1 for alpha2 in best),
+        f"For pt from 0.1 to 0.9 the best α₂ lies between {min(best):.2f} and {max(best):.2f}. "
+        "Swapping the weights of (6) moves it to "
+        f"{ALPHA2_GRID[swapped.argmin()]:.2f} at pt = 0.5.",
+    )
+
+
+def general_family_is_tighter() -> Finding:
+    """Compare the optimum with the best on the lines α2 = 1/2 and α2 = α1."""
+    problem = example_problem()
+    info, grid = analyze(problem).information, np.linspace(0, 1, 1001)
+    alpha1, alpha2 = bounds.best_alphas(problem, info)
+    lines: list[tuple[ArrayLike, ArrayLike]] = [(alpha1, alpha2), (grid, 0.5), (grid, grid)]
+    best, half, equal = (
+        np.min(bounds.gap_bound(problem, info, SIGMA, alpha1=x, alpha2=y)) for x, y in lines
+    )
+    return confirmed(
+        best < 0.99 * min(half, equal),
+        f"The optimum is {best:.3f} at ({alpha1:.3f}, {alpha2:.3f}). The best with α₂ = ½ is "
+        f"{half:.3f}, and with α₂ = α₁ it is {equal:.3f}.",
+    )
+
+
+CLAIMS = [
+    Claim(check, where, statement, SYMBOLIC if check is weighted_mean else NUMERICAL, expected)
+    for check, where, statement, expected in [
+        (
+            weighted_mean,
+            "Eq. (15)",
+            "Under squared loss, EWRM is the weighted mean.",
+            CONFIRMED,
+        ),
+        (closed_form_gap, "Eq. (16)", "The average gap has this closed form.", CONFIRMED),
+        (
+            example_divergences,
+            "Section IV",
+            "In the example KL is infinite, and JS has a closed form.",
+            CONFIRMED,
+        ),
+        (example_loss_range, "Section IV", "The loss lies in [0, 4], so σ² = 4.", CONFIRMED),
+        (
+            figure_1,
+            "Figure 1",
+            "Both bounds lie above the gap, and (9) falls with M.",
+            CONFIRMED,
+        ),
+        (gap_falls_with_m, "On Figure 1", "The gap falls as M grows.", CONFIRMED),
+        (gap_persists, "On Figure 1", "Domain shift leaves a gap at large M.", CONDITION),
+        (
+            js_predicts_gap,
+            "On Figure 1",
+            "A larger JS divergence predicts a larger gap.",
+            CONDITION,
+        ),
+        (js_beats_phi, "On Figure 1", "The JS bound is tighter than the φ bound.", CONDITION),
+        (figure_2, "Figure 2", "Eq. (8) is least at α₁ = 0.1 and α₂ ≈ 0.2.", NOT_REPRODUCED),
+        (
+            general_family_is_tighter,
+            "On Figure 2",
+            "The best (α₁, α₂) has neither α₂ = ½ nor α₂ = α₁.",
+            CONFIRMED,
+        ),
+    ]
+]
