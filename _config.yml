@@ -1,0 +1,38 @@
+title: Jensen-Shannon bounds on the transfer gap
+author: the jsbounds developers
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, .*_cache, _build, lib, tests]
+
+# For plain jupyter-book. `jsbounds build` executes with papermill and turns this off.
+execute:
+  execute_notebooks: force
+  timeout: 600
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_proof
+    - sphinx-mathjax-offline
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    default_role: code
+    napoleon_attr_annotations: false
+    napoleon_use_ivar: true
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    nb_render_markdown_format: myst
+    nb_code_prompt_show: Show code
+    nb_code_prompt_hide: Hide code
+    numfig: false  # "Figure 1" and "Figure 2" always mean the paper's
+    proof_title_format: " %t"
+    html_static_path: [chapters/_static]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []  # without this the menu button is dead on a phone
+      use_download_button: true

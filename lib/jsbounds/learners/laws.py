@@ -18,15 +18,15 @@ class Laws:
 
     Attributes
     ----------
-    hypotheses : array
+    hypotheses
         The values of W.
-    outcomes : array
+    outcomes
         The values of Z that either domain lists.
-    loss : array
+    loss
         The table l(w, z).
-    source : array
+    source
         P(W = w, Z_i = z) for a source sample.
-    target : array
+    target
         The same for a target sample. With none, it is the product of P_W and P′.
 
     Examples

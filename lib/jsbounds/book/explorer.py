@@ -1,0 +1,98 @@
+"""The explorer: a table of Eq. (8) from the library, and a script that only draws it."""
+
+import base64
+import itertools
+import json
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from ..analysis import analyze
+from ..arguments import whole
+from ..bounds import best_alpha2, gap_bound
+from ..example import SIGMA, example_problem
+from ..plots import STYLE, legend, panels, render
+
+ALPHA2 = np.arange(1, 50) / 50
+SCALE = 1000  # values travel as whole thousandths
+OPENING = {"p_t": 0.5, "M": 30, "gamma": 0.3, "alpha1": 0.1}  # Figure 2, at the paper's α1
+
+
+def explorer_data(p_s: float, sizes: Sequence[int]) -> dict[str, Any]:
+    """Tabulate Eq. (8) for every position of the sliders. A third of the samples are target.
+
+    Examples
+    --------
+    >>> data = explorer_data(0.48, [30])
+    >>> data["settings"][0]["gap"], len(data["settings"][0]["curves"][0]["bound"])
+    (0.018, 49)
+    """
+    alpha1 = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9])
+    sliders: dict[str, list[Any]] = {
+        "p_t": (np.arange(1, 10) / 10).tolist(),
+        "M": [whole("each of sizes", size, 3) for size in sizes],
+        "gamma": (np.arange(11) / 10).tolist(),
+    }
+    settings = []
+    for p_t, m, gamma in itertools.product(*sliders.values()):
+        problem = example_problem(
+            p_s=p_s, p_t=p_t, n_source=m - m // 3, n_target=m // 3, gamma=gamma
+        )
+        analysis = analyze(problem)
+        best = best_alpha2(problem, analysis.information, alpha1)
+        alpha2 = np.column_stack([np.tile(ALPHA2, (len(alpha1), 1)), best])
+        values = gap_bound(
+            problem, analysis.information, SIGMA, alpha1=alpha1[:, None], alpha2=alpha2
+        )
+        curves = [
+            {"bound": row[:-1], "least": row[-1], "at": round(at, 3)}
+            for row, at in zip(
+                np.rint(values * SCALE).astype(int).tolist(), best.tolist(), strict=True
+            )
+        ]
+        settings.append({"gap": round(analysis.gap, 3), "curves": curves})
+    sliders["alpha1"] = alpha1.tolist()
+    opening = [int(np.abs(np.subtract(sliders[k], x)).argmin()) for k, x in OPENING.items()]
+    constants = {"alpha2": ALPHA2.tolist(), "scale": SCALE, "trivial": 2 * SIGMA}
+    return {"sliders": sliders, "opening": opening, "settings": settings, **constants}
+
+
+def explorer_html(data: dict[str, Any]) -> str:
+    """Return the explorer. Where its script does not run, as in print, a still shows.
+
+    Examples
+    --------
+    >>> explorer_html(explorer_data(0.48, [30])).count("<img")
+    1
+    """
+    assets = files(__package__)
+    script, style = (
+        (assets / f"explorer.{kind}").read_text(encoding="utf-8") for kind in ("js", "css")
+    )
+    return (
+        f'<div class="explorer"><style>{style}</style>'
+        f'<img src="data:image/png;base64,{_still(data)}" '
+        'width="560" alt="Eq. (8) against alpha 2 '
+        "for the opening setting: a U-shaped curve whose least "
+        'point is well above the true gap.">'
+        f'<script type="application/json">{json.dumps(data, separators=(",", ":"))}</script>'
+        f"<script>{script}</script></div>"
+    )
+
+
+def _still(data: dict[str, Any]) -> str:
+    *place, k = data["opening"]
+    values = list(data["sliders"].values())
+    setting = data["settings"][np.ravel_multi_index(place, [len(v) for v in values[:3]])]
+    curve = setting["curves"][k]
+    (axes,) = panels(r"$\alpha_2$", "loss", xlim=(0, 1), ylim=(-1, 8))
+    title = r"$p_t$ = {}, $M$ = {}, $\gamma$ = {}, $\alpha_1$ = {}"
+    axes.set_title(title.format(*(v[i] for v, i in zip(values, data["opening"], strict=True))))
+    axes.plot(ALPHA2, np.divide(curve["bound"], SCALE), label="Eq. (8)", **STYLE["js"])
+    axes.plot(curve["at"], curve["least"] / SCALE, label=r"best $\alpha_2$", **STYLE["best"])
+    axes.axhline(data["trivial"], label="trivial bound", **STYLE["trivial"])
+    axes.axhline(setting["gap"], label="true gap", **STYLE["truth"])
+    legend(axes, columns=4)
+    return base64.b64encode(render(axes, "png")).decode()

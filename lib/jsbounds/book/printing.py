@@ -1,0 +1,106 @@
+"""The built site as one PDF, printed by the system's Chromium."""
+
+import os
+import posixpath
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from bs4 import BeautifulSoup
+
+from . import BookError, sources
+from .driver import SITE
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-pdf-header-footer",
+    "--generate-pdf-document-outline",
+    "--virtual-time-budget=120000",  # lets the math finish first
+]
+
+
+def find_chromium() -> str | None:
+    """Return the browser that CHROMIUM names, or else the first one on PATH."""
+    names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else BROWSERS
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def print_book() -> Path:
+    """Write `_build/jsbounds.pdf` from the built site."""
+    if not (browser := find_chromium()):
+        raise BookError("printing needs Chromium. Put it on PATH, or set CHROMIUM to its path.")
+    if not (SITE / "index.html").is_file():
+        raise BookError("there is no site to print. Run `jsbounds build` first.")
+    with TemporaryDirectory(prefix="staging-", dir=SITE.parent) as folder:
+        stage = Path(folder).resolve()
+        page, pdf = stage / "html/chapters/whole-book.html", stage / "jsbounds.pdf"
+        shutil.copytree(SITE, stage / "html")
+        names = [path.stem for path in sources.pages(sources.root())]
+        page.write_text(_whole_book(page.parent, names), encoding="utf-8")
+        command = [
+            browser,
+            *FLAGS,
+            f"--user-data-dir={stage / 'profile'}",
+            f"--print-to-pdf={pdf}",
+        ]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            command.append("--no-sandbox")  # Chromium will not start as root without it
+        result = subprocess.run([*command, page.as_uri()], capture_output=True, text=True)
+        if not pdf.is_file():
+            raise BookError(f"Chromium printed nothing: {result.stderr.strip()[-300:]}")
+        return pdf.replace(SITE.parent / pdf.name)
+
+
+def _whole_book(folder: Path, names: list[str]) -> str:
+    """Join the pages' articles under the front page's styles, after a list of contents."""
+    soups: dict[str, Any] = {
+        name: BeautifulSoup(
+            (folder / f"{name}.html").read_text(encoding="utf-8"), "html.parser"
+        )
+        for name in names
+    }
+    front = soups[names[0]]
+    styles = front.select("head link[rel=stylesheet]")
+    math = [s for s in front.select("head script") if "mathjax" in str(s).lower()]
+    articles = [
+        _article(soup.select_one("article.bd-article"), name) for name, soup in soups.items()
+    ]
+    contents = front.select_one("nav.bd-links")
+    _point_inside(contents, names[0])
+    return (
+        f'<!DOCTYPE html><html lang="en" data-theme="light"><meta charset="utf-8">{front.title}'
+        f'{"".join(map(str, styles + math))}<body class="whole-book"><div class="bd-content">'
+        f"{articles[0]}<article "
+        f'class="bd-article"><h1>Contents</h1>{contents.decode_contents()}'
+        f"</article>{''.join(articles[1:])}</div></body></html>"
+    )
+
+
+def _article(article: Any, name: str) -> str:
+    """Open the solutions, drop the folded code, and make the anchors unique."""
+    for element in article.select(
+        "script, .headerlink, .toctree-wrapper, .tag_hide-input details"
+    ):
+        element.decompose()
+    for solution in article.select("details"):
+        solution.summary.decompose()
+        solution.unwrap()
+    for element in article.select("[id]"):
+        element["id"] = f"{name}--{element['id']}"
+    article["id"] = f"{name}--"
+    _point_inside(article, name)
+    return str(article)
+
+
+def _point_inside(element: Any, name: str) -> None:
+    for link in element.select("a.internal[href]"):
+        path, _, anchor = link["href"].partition("#")
+        link["href"] = f"#{posixpath.basename(path).removesuffix('.html') or name}--{anchor}"

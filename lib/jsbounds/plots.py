@@ -1,0 +1,170 @@
+"""The book's drawing style, and the paper's two figures."""
+
+import io
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from .analysis import analyze
+from .bounds import best_alphas, gap_bound
+from .example import ALPHA2_GRID, SIGMA, Table, swapped_formula
+from .problem import TransferProblem
+
+# Okabe and Ito's palette, each colour backed by a dash pattern.
+BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
+COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY]
+DASHES: list[Any] = ["-", "--", "-.", (0, (1, 1)), (0, (6, 1, 1, 1, 1, 1))]
+
+# A quantity looks the same in every chapter.
+STYLE: dict[str, dict[str, Any]] = {
+    "truth": {"color": "black", "linestyle": "-"},
+    "trivial": {"color": "#666666", "linestyle": ":", "linewidth": 1.3},
+    "js": {"color": BLUE, "linestyle": "--"},
+    "js_best": {"color": ORANGE, "linestyle": "-."},
+    "tight": {"color": GREEN, "linestyle": DASHES[4]},
+    "source": {"color": BLUE, "linestyle": "-"},
+    "target": {"color": ORANGE, "linestyle": "--"},
+    "best": {"color": "black", "marker": "*", "markersize": 12, "linestyle": "", "zorder": 5},
+}
+
+RC: dict[Any, Any] = {
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS, linestyle=DASHES),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "axes.titlelocation": "left",
+    "font.size": 11,
+    "legend.fontsize": 10,
+    "legend.frameon": False,
+    "legend.handlelength": 2.4,
+    "legend.columnspacing": 1.2,
+    "lines.linewidth": 1.9,
+    "svg.hashsalt": "jsbounds",  # so that a rebuild gives the same bytes
+}
+
+
+def panels(xlabel: str, *ylabels: str, height: float = 2.9, **options: Any) -> list[Axes]:
+    """Return stacked axes, one for each y label. `options` go to each, as in ``Axes.set``.
+
+    Examples
+    --------
+    >>> top, bottom = panels("samples", "bound", "gap", xscale="log")
+    >>> bottom.get_xlabel()
+    'samples'
+    """
+    mpl.rcParams.update(RC)
+    figure = Figure(figsize=(5.8, 0.8 + height * len(ylabels)), layout="constrained")
+    stack = list(figure.subplots(len(ylabels), sharex=True, squeeze=False)[:, 0])
+    for axes, ylabel in zip(stack, ylabels, strict=True):
+        axes.set(ylabel=ylabel, **options)
+    stack[-1].set_xlabel(xlabel)
+    return stack
+
+
+def legend(axes: Axes, *, columns: int = 3, handles: Any = None) -> None:
+    """Put the legend under the figure, where it hides no data.
+
+    Examples
+    --------
+    >>> (axes,) = panels("x", "y")
+    >>> _ = axes.plot([0, 1], label="a line")
+    >>> legend(axes)
+    """
+    if handles is None:
+        everything = [pair for a in axes.figure.axes for pair in _labelled(a)]
+        handles = list({label: handle for handle, label in everything}.values())
+    axes.figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+
+
+def render(axes: Axes, kind: str) -> bytes:
+    """Return the figure that holds these axes as "svg" or "png", with no date or version."""
+    file, figure = io.BytesIO(), axes.get_figure(root=True)
+    assert figure is not None
+    figure.savefig(file, format=kind, dpi=150, metadata={"Date": None, "Creator": None})
+    return file.getvalue()
+
+
+def _labelled(axes: Axes) -> list[tuple[Any, str]]:
+    return list(zip(*axes.get_legend_handles_labels(), strict=True))
+
+
+def figure1(table: Table) -> Axes:
+    """Draw Figure 1 from `figure1_data`: the bound (9) and the φ bound above the gap (16).
+
+    Examples
+    --------
+    >>> from jsbounds.example import figure1_data
+    >>> len(figure1(figure1_data()).figure.axes)
+    2
+    """
+    top, bottom = panels(
+        "number of samples $M$", "bound (loss)", "true gap (loss)", xscale="log"
+    )
+    handles = []
+    for k, p_t in enumerate(dict.fromkeys(table["p_t"])):
+        rows = {name: column[table["p_t"] == p_t] for name, column in table.items()}
+        look: dict[str, Any] = {"color": COLOURS[k % 5], "marker": "os^Dv"[k % 5], "ms": 4}
+        top.plot(rows["M"], rows["js_bound"], linestyle="-", **look)
+        top.plot(rows["M"], rows["phi_bound"], linestyle="--", lw=1.2, mfc="white", **look)
+        label = f"$p_t$ = {p_t:g}, JS = {rows['js_divergence'][0]:.3f} nats"
+        handles += bottom.plot(rows["M"], rows["gap"], linestyle="-", label=label, **look)
+    handles += [
+        Line2D([], [], color="black", label="JS bound (9)"),
+        Line2D([], [], color="black", linestyle="--", lw=1.2, label=r"$\phi$ bound"),
+        top.axhline(2 * SIGMA, label="trivial bound", **STYLE["trivial"]),
+    ]
+    for axes in (top, bottom):
+        axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
+    bottom.xaxis.set_major_formatter("{x:g}")
+    legend(top, columns=2, handles=handles)
+    return top
+
+
+def figure2(problem: TransferProblem, table: Table) -> Axes:
+    """Draw Figure 2 from `figure2_data`: Eq. (8) as printed, above the swapped formula.
+
+    Examples
+    --------
+    >>> from jsbounds.example import example_problem, figure2_data
+    >>> figure2(example_problem(), figure2_data(example_problem())).get_title("left")
+    'Eq. (8) as printed'
+    """
+    top, bottom = panels(r"$\alpha_2$", "bound (loss)", "value (loss)", xlim=(0, 1))
+    top.set_title("Eq. (8) as printed")
+    bottom.set_title("With the two weights of (6) swapped")
+    info = analyze(problem).information
+    for alpha1 in dict.fromkeys(table["alpha1"]):
+        top.plot(
+            ALPHA2_GRID,
+            table["bound"][table["alpha1"] == alpha1],
+            label=rf"$\alpha_1$ = {alpha1:g}",
+        )
+        bottom.plot(ALPHA2_GRID, swapped_formula(problem, info, alpha1, ALPHA2_GRID))
+    reported = {**STYLE["best"], "marker": "o", "mfc": "none", "mew": 1.6, "markersize": 10}
+    top.plot(
+        0.2,
+        gap_bound(problem, info, SIGMA, alpha1=0.1, alpha2=0.2),
+        label="paper's optimum",
+        **reported,
+    )
+    bottom.plot(0.2, swapped_formula(problem, info, 0.1, np.array(0.2)), **reported)
+    least = table["bound"].argmin()
+    lowest = {**STYLE["best"], "marker": "v", "markersize": 7}
+    top.plot(
+        table["alpha2"][least],
+        table["bound"][least],
+        label="least on the curves",
+        **lowest,
+    )
+    alpha1, alpha2 = best_alphas(problem, info)
+    best = gap_bound(problem, info, SIGMA, alpha1=alpha1, alpha2=alpha2)
+    top.plot(alpha2, best, label="true optimum", clip_on=False, **STYLE["best"])
+    shown = table["bound"][np.isfinite(table["bound"]) & (table["alpha2"] == 0.5)]
+    for axes in (top, bottom):
+        axes.set_ylim(0, 1.3 * shown.max(initial=2 * SIGMA))
+    legend(top)
+    return top
