@@ -29,7 +29,7 @@ sphinx:
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show code
     nb_code_prompt_hide: Hide code
-    numfig: false  # "Figure 1" and "Figure 2" always mean the paper's
+    numfig_format: {figure: "%.0s"}  # no numbers: "Figure 1" and "Figure 2" always mean the paper's
     proof_title_format: " %t"
     html_static_path: [chapters/_static]
     html_theme_options:

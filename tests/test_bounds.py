@@ -137,6 +137,8 @@ def test_bounds_take_scipy_distributions():
         (lambda p, i: jb.excess_risk_bound(p, i, 1, alpha2=math.nan), "alpha2"),
         (lambda p, i: jb.sub_gamma_bound(p, i, 1, -1), "c must be at least 0"),
         (lambda p, i: jb.cgf_bound(p, i, abs, interval=(0, 1)), "b_minus < 0 < b_plus"),
+        (lambda p, i: jb.cgf_bound(p, i, lambda x: x * x / (1 - abs(x))), "negative.*interval"),
+        (lambda p, i: jb.cgf_bound(p, i, lambda x: -math.log(1 - x * x)), "failed.*interval"),
         (lambda p, i: jb.gap_bound(p, jb.Information(0.1), 1), "info.target is needed"),
         (
             lambda p, i: jb.best_alphas(p, jb.Information([1, 2], target=0)),

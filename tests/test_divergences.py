@@ -82,6 +82,7 @@ HISTOGRAM = stats.rv_histogram(([1, 0, 3], [0, 0.31, 0.77, 1]), density=False)
         (stats.t(5), stats.hypsecant(), None),
         (stats.t(2), stats.norm(), math.inf),
         (stats.cauchy(), stats.norm(), math.inf),
+        (stats.laplace(), stats.gumbel_r(), math.inf),
         (stats.norm(), stats.uniform(-50, 100), math.inf),
         (stats.poisson(3), stats.poisson(3000), 3 * math.log(1e-3) + 2997),
         (stats.binom(10**6, 0.5), stats.binom(10**6, 0.4), -5e5 * math.log(0.96)),
@@ -119,6 +120,11 @@ def test_js_of_a_normal_and_a_uniform():
 
     a = jb.js_divergence(stats.norm(), stats.uniform(0, 2), alpha1=0.3, alpha2=1)
     assert a == pytest.approx(float(mp.quad(ratio, [0, 2]) / 2), rel=1e-9)
+
+
+def test_a_circular_density_is_refused():
+    with pytest.raises(ValueError, match="vonmises must have total mass 1"):
+        jb.js_divergence(stats.vonmises(1), stats.vonmises(2))
 
 
 def test_a_density_beyond_floating_point_warns():

@@ -1,6 +1,5 @@
 """A learner on a problem: its exact gap, excess risk and information."""
 
-import math
 import reprlib
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -97,7 +96,7 @@ class _MeanAnalysis(Analysis):
     def __init__(self, problem: TransferProblem) -> None:
         super().__init__(problem)
         for z in self._outcomes:
-            real("each outcome of the weighted mean", z, -math.inf)
+            real("each outcome of the weighted mean", z, -1e100, 1e100)
 
     @cached_property
     def _domains(self) -> tuple[mean.Domain, mean.Domain]:

@@ -38,7 +38,9 @@ def real(name: str, value: Any, low: float = 0, high: float = math.inf) -> float
         raise TypeError(f"{name} must be a number, got {reprlib.repr(value)}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, got {value}")
-    return float(value) if low <= value <= high else float(reals(name, value, low, high))
+    if not low <= float(value) <= high:
+        reals(name, value, low, high)  # words the error
+    return float(value)
 
 
 def whole(name: str, value: Any, low: int) -> int:

@@ -150,7 +150,8 @@ def cgf_bound(
     alpha1, alpha2 = real("alpha1", alpha1, 0, 1), real("alpha2", alpha2, 0, 1)
     a, b, i_source, i_target = _ingredients(problem, info, alpha1)
     source = psi.infimum(a.item(), b + i_source, alpha2)
-    target = psi.infimum(a.item(), a + i_target, 0.5)  # equal weights: λ2 is shared
+    # Equal weights make the two tails share λ2. A term without weight needs no search.
+    target = psi.infimum(a.item(), a + i_target, 0.5) if problem.gamma < 1 else np.zeros(1)
     return float(_weighted(problem, source, target))
 
 
@@ -240,7 +241,7 @@ def best_alpha2(problem: TransferProblem, info: Information, alpha1: ArrayLike) 
     budget = b + i_source
     weights = np.ones_like(budget)
     with np.errstate(invalid="ignore"):
-        for _step in range(50 if np.ptp(i_source) > 0 else 1):
+        for _step in range(20 if np.ptp(i_source) > 0 else 1):
             root = np.sqrt((weights * budget).sum(axis=-1) / weights.sum(axis=-1))
             # 0/0 and ∞/∞ arise only where α2 makes no difference.
             alpha2 = np.nan_to_num(root / (np.sqrt(a[..., 0]) + root), nan=0.5)

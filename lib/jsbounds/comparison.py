@@ -76,6 +76,10 @@ _BOUNDS: dict[str, Callable[[Analysis], float]] = {
 }
 
 
+def _digits(value: float) -> str:
+    return f"{value:#.4g}".removesuffix(".")
+
+
 class Comparison(Mapping[str, float]):
     """Bounds on the gap by name, each computed on first access."""
 
@@ -105,12 +109,12 @@ class Comparison(Mapping[str, float]):
                 useless = name != "trivial" and self[name] >= self["trivial"]
                 yield (
                     name,
-                    f"{self[name]:#.4g}",
+                    _digits(self[name]),
                     "no better than trivial" if useless else "",
                 )
             except TooLargeError:
                 yield name, "", "too large to compute"
-        yield "true gap", f"{self._analysis.gap:#.4g}", "exact"
+        yield "true gap", _digits(self._analysis.gap), "exact"
 
     def __repr__(self) -> str:
         return "\n".join(f"{n:<16}{v:>10}  {note}".rstrip() for n, v, note in self._rows())

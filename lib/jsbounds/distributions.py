@@ -57,8 +57,8 @@ def distribution(name: str, value: Any) -> Any:
         value = value.freeze()
     if not isinstance(getattr(value, "dist", None), families):
         raise TypeError(
-            f"{name} must be a mapping from outcome to probability or a frozen "
-            f"scipy.stats distribution, got {reprlib.repr(value)}"
+            f"{name} must be a mapping from outcome to probability, or a frozen univariate "
+            f"distribution such as scipy.stats.norm(0, 1), got {reprlib.repr(value)}"
         )
     with np.errstate(invalid="ignore"):
         low = value.support()[0]

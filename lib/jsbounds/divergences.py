@@ -125,4 +125,6 @@ def mutual_information(given: Array, masses: Array) -> float:
     """Return I(W;Z) from the rows P(W | Z = z) and the masses P(z), all positive."""
     # The floor matters only where a mass below 1e-308 would leave P(w) at 0.
     log_marginal = np.log(np.maximum(masses @ given, 5e-324))
-    return float(masses @ [relative_entropy(log(row), log_marginal) for row in given])
+    rows = max(1, 2**14 // given.shape[1])  # at a time, to bound the temporaries
+    blocks = (given[k : k + rows] for k in range(0, len(given), rows))
+    return float(masses @ np.hstack([relative_entropy(log(b), log_marginal) for b in blocks]))

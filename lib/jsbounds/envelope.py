@@ -10,6 +10,7 @@ from .arguments import Array, function, reals
 from .search import minimize
 
 LOG_RANGE = 70.0  # λ is sought within e^±70
+_ADVICE = "Set interval to the range where the envelope holds."
 
 
 class Envelope:
@@ -28,9 +29,11 @@ class Envelope:
     def __call__(self, x: float) -> float:
         """Return Ψ(x). Where it overflows or is undefined it bounds nothing."""
         try:
-            value = float(self.cgf(np.float64(x)))
+            value = float(self.cgf(x))
         except (OverflowError, ZeroDivisionError):
             return math.inf
+        except ValueError as error:
+            raise ValueError(f"cgf({x:.6g}) failed with '{error}'. {_ADVICE}") from error
         return value if math.isfinite(value) else math.inf
 
     def infimum(self, a: float, budgets: Array, alpha2: float) -> Array:
@@ -57,16 +60,21 @@ class Envelope:
 
         def objective(log_lambda: Array) -> Array:
             lambdas = np.exp(log_lambda)
-            psi = [sum(w * self(sign * x / w) for sign, w in tails) for x in lambdas.tolist()]
-            # Ψ̂ ≥ 0 by Jensen's inequality, so less is round-off.
+            terms = np.array([[w * self(sign * x / w) for x in lambdas] for sign, w in tails])
+            psi = terms.sum(axis=0)
+            # Ψ̂ ≥ 0 by Jensen's inequality. Slightly less is round-off, and more is an error.
+            for x in lambdas[psi < -1e-11 * (1 + lambdas + abs(terms).sum(axis=0))]:
+                raise ValueError(
+                    f"cgf is negative near λ = ±{x:.3g}, which no CGF is. {_ADVICE}"
+                )
             return np.asarray((np.maximum(psi, 0) + cost) / lambdas)
 
         top = min(LOG_RANGE, *(math.log(w * self.reach[sign]) - 1e-12 for sign, w in tails))
-        return minimize(objective, np.linspace(top - 2 * LOG_RANGE, top, 281), rounds=12)[1]
+        return minimize(objective, np.linspace(top - 2 * LOG_RANGE, top, 141), rounds=12)[1]
 
     def _slope(self, sign: int) -> float:
         """Return the limit of Ψ(sign·λ) / λ as λ → ∞."""
         if self.reach[sign] < math.inf:
             return math.inf
-        near, far = (self(sign * x) / x for x in (1e20, 1e30))
+        near, far = (self(sign * x) / x for x in np.array([1e20, 1e30]))
         return far if math.isclose(near, far, rel_tol=1e-9, abs_tol=1e-12) else math.inf

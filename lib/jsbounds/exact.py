@@ -1,12 +1,15 @@
 """Floats read as fractions, for the places where equality matters."""
 
 import math
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational
 from typing import Any
+
+import numpy as np
 
 TOLERANCE = Fraction(1, 10**15)
 
@@ -24,6 +27,8 @@ def fraction(number: Any) -> Fraction:
         return Fraction(int(number.numerator), int(number.denominator))
     if isinstance(number, Decimal):
         return Fraction(number)
+    if isinstance(number, np.float32 | np.float16):
+        number = float(str(number))  # widening it would turn 0.1 into 0.10000000149
     value = Fraction(float(number))
     slack = abs(value) * TOLERANCE
     # Far from 1 the tolerance holds many simple fractions, and 3e-20 means the decimal.
@@ -41,6 +46,21 @@ def _simplest(low: Fraction, high: Fraction) -> Fraction:
         return Fraction(round((low + high) / 2))
     floor = math.floor(low)
     return floor + 1 / _simplest(1 / (high - floor), 1 / (low - floor))
+
+
+def warn_of_round_off(numbers: Sequence[Any]) -> None:
+    """Point out a number that is too far from a short decimal to be read as one, but close."""
+    scale = max(abs(float(number)) for number in numbers)
+    for number in numbers:
+        short = round(float(number), 5 - math.floor(math.log10(scale or 1)))
+        close = isinstance(number, float) and abs(number - short) <= 1e-14 * scale
+        if close and fraction(number) != fraction(short) and scale < 1e6:
+            warnings.warn(
+                f"the outcome {number} is not read as {short}, which changes I(W;Z_i). "
+                "If the difference is round-off, round the outcomes.",
+                stacklevel=2,
+            )
+            return
 
 
 def common_denominator(numbers: Iterable[Any], limit: float = math.inf) -> int:

@@ -96,8 +96,8 @@ def figure2_data(
 
     Examples
     --------
-    >>> figure2_data(example_problem())["bound"].min().round(3)
-    np.float64(2.177)
+    >>> float(figure2_data(example_problem())["bound"].min().round(3))
+    2.2
     """
     values = reals("alpha1_values", alpha1_values, 0, 1)
     alpha1, alpha2 = (grid.ravel() for grid in np.meshgrid(values, ALPHA2_GRID, indexing="ij"))

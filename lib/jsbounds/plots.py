@@ -37,6 +37,7 @@ RC: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.titlesize": 11,
     "axes.titlelocation": "left",
+    "figure.constrained_layout.hspace": 0.05,
     "font.size": 11,
     "legend.fontsize": 10,
     "legend.frameon": False,
@@ -112,7 +113,7 @@ def figure1(table: Table) -> Axes:
         top.plot(rows["M"], rows["phi_bound"], linestyle="--", lw=1.2, mfc="white", **look)
         label = f"$p_t$ = {p_t:g}, JS = {rows['js_divergence'][0]:.3f} nats"
         handles += bottom.plot(rows["M"], rows["gap"], linestyle="-", label=label, **look)
-    handles += [
+    kinds = [
         Line2D([], [], color="black", label="JS bound (9)"),
         Line2D([], [], color="black", linestyle="--", lw=1.2, label=r"$\phi$ bound"),
         top.axhline(2 * SIGMA, label="trivial bound", **STYLE["trivial"]),
@@ -120,7 +121,8 @@ def figure1(table: Table) -> Axes:
     for axes in (top, bottom):
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
     bottom.xaxis.set_major_formatter("{x:g}")
-    legend(top, columns=2, handles=handles)
+    top.legend(handles=kinds, ncols=3, loc="lower left", bbox_to_anchor=(0, 1), borderpad=0)
+    legend(bottom, columns=2, handles=handles)
     return top
 
 

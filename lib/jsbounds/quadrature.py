@@ -23,7 +23,14 @@ def log_masses(p: Any, q: Any) -> Array:
     if is_continuous(p) != is_continuous(q):
         return log(np.eye(2))  # a density gives the other's atoms no mass
     with np.errstate(all="ignore"):
-        return _on_nodes(p, q) if is_continuous(p) else _on_atoms(p, q)
+        logs = _on_nodes(p, q) if is_continuous(p) else _on_atoms(p, q)
+    for d, total in zip((p, q), np.exp(logs).sum(axis=1), strict=True):
+        if abs(total - 1) > 1e-5 and not isinstance(d, Distribution):
+            raise ValueError(
+                f"scipy.stats.{d.dist.name} must have total mass 1 "
+                f"on its support, got {total:.6g}"
+            )
+    return logs
 
 
 def _on_atoms(p: Any, q: Any) -> Array:
@@ -113,7 +120,7 @@ def _on_nodes(p: Any, q: Any) -> Array:
             np.append(left[split], middle[split]),
             np.append(middle[split], right[split]),
         )
-    if lumped.max() > 1e-6:
+    if 1e-6 < lumped.max() <= 1:
         warnings.warn(
             f"a density changes too fast for floating point on a mass of {lumped.max():.1g}, "
             "so divergences may be off by about that much",
@@ -121,9 +128,9 @@ def _on_nodes(p: Any, q: Any) -> Array:
         )
     nodes = np.concatenate(points)
     logs = _without_underflow(np.hstack(parts), nodes, p, q)
-    # A KL integrand that has not died out this far from the mass diverges.
+    # A KL integrand diverges if it has not died out this far from the mass.
     far = abs(nodes - p.median()) > 1e55 * sum(d.isf(0.25) - d.ppf(0.25) for d in (p, q))
-    diverges = far & (np.exp(logs) * (logs - logs[::-1]) > 1e-9)
+    diverges = (far | (logs < -600)) & (np.exp(logs) * (logs - logs[::-1]) > 1e-9)
     return np.where(diverges[::-1], -np.inf, logs)
 
 

@@ -10,11 +10,14 @@ from .arguments import Array
 
 def minimize(f: Callable[[Array], Array], grid: Array, rounds: int) -> tuple[float, float]:
     """Return (x, f(x)) at the least of f on a grid that closes in eightfold each round."""
-    for _ in range(rounds):
-        best = int(np.argmin(f(grid)))
-        left, right = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
-        grid = np.union1d(np.linspace(left, grid[best], 9), np.linspace(grid[best], right, 9))
     values = f(grid)
+    for _ in range(rounds):
+        best = int(np.argmin(values))
+        left, right = max(best - 1, 0), min(best + 1, len(grid) - 1)
+        if max(values[left], values[right]) <= values[best] + 1e-13 * abs(values[best]):
+            break
+        grid = np.union1d(*(np.linspace(grid[end], grid[best], 9) for end in (left, right)))
+        values = f(grid)
     return float(grid[np.argmin(values)]), float(values.min())
 
 

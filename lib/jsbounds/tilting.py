@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logsumexp
 
 from .arguments import Array
 from .distributions import log
@@ -35,8 +34,9 @@ def smallest_sigma(masses: Array, values: Array) -> float:
 
     def negated(u: Array) -> Array:
         tilt = np.sinh(u)
+        top = np.maximum(tilt * f.min(), tilt * f.max())
         with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = 2 * logsumexp(np.outer(tilt, f), b=q, axis=1) / tilt**2
+            ratio = 2 * (top + np.log(np.exp(np.outer(tilt, f) - top[:, None]) @ q)) / tilt**2
         return -np.where(abs(tilt) < 1e-3, q @ f**2, ratio)  # at λ = 0 it is the variance
 
     return span * float(np.sqrt(-minimize(negated, np.linspace(-9, 9, 73), rounds=3)[1]))

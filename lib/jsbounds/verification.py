@@ -2,6 +2,7 @@
 
 import csv
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,10 @@ TOLERANCE = 1e-8
 def verify(figures: Path) -> dict[str, Any]:
     """Return the outcome for each claim and each CSV in `figures`. Nothing is written."""
     claims = [_claim(claim) for claim in CLAIMS]
-    tables = {"figure1.csv": figure1_data(), "figure2.csv": figure2_data(example_problem())}
-    files = []
-    for name, table in tables.items():
-        try:
-            ok, detail = True, _compare(figures / name, table)
-        except (OSError, ValueError, csv.Error) as error:
-            ok, detail = False, getattr(error, "strerror", None) or str(error)
-        files.append({"file": (figures / name).as_posix(), "ok": ok, "detail": detail})
+    files = [
+        _file(figures / "figure1.csv", figure1_data),
+        _file(figures / "figure2.csv", lambda: figure2_data(example_problem())),
+    ]
     return {"ok": all(row["ok"] for row in claims + files), "claims": claims, "files": files}
 
 
@@ -36,6 +33,14 @@ def _claim(claim: Claim) -> dict[str, Any]:
     fields = {key: value for key, value in claim._asdict().items() if key != "check"}
     ok = finding.verdict == claim.expected
     return {"name": claim.name, **fields, **finding._asdict(), "ok": ok}
+
+
+def _file(path: Path, compute: Callable[[], Table]) -> dict[str, Any]:
+    try:
+        ok, detail = True, _compare(path, compute())
+    except Exception as error:
+        ok, detail = False, getattr(error, "strerror", None) or str(error)
+    return {"file": path.as_posix(), "ok": ok, "detail": detail}
 
 
 def _compare(path: Path, table: Table) -> str:

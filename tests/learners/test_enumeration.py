@@ -54,6 +54,13 @@ def test_a_difference_that_floats_cannot_see_still_decides():
     assert laws.source.sum(axis=1) == pytest.approx([0, 1])
 
 
+def test_too_many_slow_ties_are_refused():
+    four = dict.fromkeys(range(4), 0.25)
+    learner = jb.EWRM(range(10), lambda w, z: math.log(2 + (w % 2 == z % 2)))
+    with pytest.raises(ValueError, match=r"ties.*Round the loss"):
+        _ = jb.analyze(jb.TransferProblem(four, four, 60, n_target=20), learner).gap
+
+
 def test_ewrm_over_every_possible_mean_is_the_mean(mixed):
     learner = jb.EWRM(mixed.laws.hypotheses.tolist(), lambda w, z: (w - z) ** 2)
     finite = jb.analyze(mixed.problem, learner)

@@ -114,6 +114,13 @@ def test_keys_that_are_the_same_fraction():
     assert split.source == pytest.approx(reference.binomial_information(6, 0.5))
 
 
+def test_a_grid_with_round_off_warns_and_single_precision_does_not():
+    with pytest.warns(UserWarning, match="round the outcomes"):
+        information(dict.fromkeys(np.linspace(-3, 3, 61), 1 / 61), {0: 1}, 2)
+    narrow = information(dict.fromkeys(np.float32([0.1, 0.2, 0.3]), 1 / 3), {0: 1}, 10)
+    assert narrow == information(dict.fromkeys([1, 2, 3], 1 / 3), {0: 1}, 10)
+
+
 def test_finite_scipy_distributions_are_analysed():
     found = information(stats.bernoulli(0.3), stats.binom(2, 0.5), 8).source
     assert found == pytest.approx(reference.binomial_information(8, 0.3))

@@ -1,5 +1,6 @@
 """Building the book and running one chapter. Results are moved into place only on success."""
 
+import json
 import os
 import re
 import shutil
@@ -8,8 +9,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-import jupytext
 import yaml
 
 from . import BookError, sources
@@ -23,20 +24,19 @@ FIGURES = Path("figures")
 def build() -> Path:
     """Execute every chapter, write the site and `figures/`, and return the front page."""
     book = sources.root()
-    notebooks = sources.chapters(book)
     SITE.parent.mkdir(exist_ok=True)
     with TemporaryDirectory(prefix="staging-", dir=SITE.parent) as folder:
         stage = Path(folder).resolve()
         copy, outputs = stage / "book", stage / "outputs"
         _copy_sources(book, copy)
         outputs.mkdir()
-        executed = dict(execute(notebooks, {}, outputs))
+        executed = execute(sources.chapters(book), {}, outputs)
         for name, notebook in executed.items():
             (copy / "chapters" / f"{name}.md").unlink()
-            jupytext.write(notebook, copy / "chapters" / f"{name}.ipynb")
+            _write(notebook, copy / "chapters" / f"{name}.ipynb")
         _run_sphinx(copy)
         for name, notebook in executed.items():  # what the download button serves
-            jupytext.write(plain(notebook), copy / SITE / "_sources/chapters" / f"{name}.ipynb")
+            _write(plain(notebook), copy / SITE / "_sources/chapters" / f"{name}.ipynb")
         _move_files(outputs.glob("example/figure[12].*"), FIGURES)
         if SITE.exists():
             SITE.rename(stage / "previous")
@@ -46,13 +46,13 @@ def build() -> Path:
 
 def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Path:
     """Execute one chapter with other parameters, and return the notebook written to `out`."""
-    notebooks = sources.chapters(sources.root())
-    sources.require_known("chapter", name, notebooks)
-    known = sources.parameters(notebooks[name])
+    chapters = sources.chapters(sources.root())
+    sources.require_known("chapter", name, chapters)
+    known = sources.parameters(chapters[name])
     known.pop("output_dir", None)  # --out sets it
     values = {}
     for key, text in assignments:
-        sources.require_known(f"parameter of {name}:", key, known)
+        sources.require_known("parameter", key, known)
         values[key] = sources.parse(key, text, known[key].default)
     out = out or Path("_build", "runs", name)
     if out.resolve().is_relative_to(FIGURES.resolve()):
@@ -62,10 +62,10 @@ def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Pa
     if out.is_file():
         raise BookError(f"--out must be a folder, and {out} is a file")
     with TemporaryDirectory() as folder:
-        ((_, notebook),) = execute({name: notebooks[name]}, values, Path(folder))
+        notebook = execute({name: chapters[name]}, values, Path(folder))[name]
         _move_files(Path(folder).glob(f"{name}/*"), out)
-    jupytext.write(plain(notebook), out / f"{name}.ipynb")
-    for cell in notebook.cells:
+    _write(plain(notebook), out / f"{name}.ipynb")
+    for cell in notebook["cells"]:
         for output in cell.get("outputs", []):
             if output.get("metadata", {}).get("note"):
                 print(output["data"]["text/plain"], file=sys.stderr)
@@ -98,6 +98,10 @@ def _run_sphinx(copy: Path) -> None:
         log = re.sub(r"\x1b\[[\d;]*m", "", result.stderr).replace(f"{copy}{os.sep}", "")
         lines = [line for line in log.splitlines() if re.search("WARNING|ERROR|Error", line)]
         raise BookError("\n".join(["the site did not build:", *lines[:20]]))
+
+
+def _write(notebook: Any, path: Path) -> None:
+    path.write_text(json.dumps(notebook, indent=1, ensure_ascii=False), encoding="utf-8")
 
 
 def _move_files(files: Iterable[Path], folder: Path) -> None:

@@ -1,30 +1,27 @@
 """Executing chapters with papermill, each in a worker process."""
 
+import json
 import multiprocessing
 import os
 import signal
 import textwrap
 import time
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import jupytext
-
 from . import BookError
 
 
-def execute(
-    notebooks: dict[str, Any], values: dict[str, Any], outputs: Path
-) -> Iterator[tuple[str, Any]]:
-    """Yield each chapter as it finishes. Its files go to a folder of its name in `outputs`."""
-    workers = min(len(notebooks), os.cpu_count() or 1, 8)
+def execute(chapters: dict[str, str], values: dict[str, Any], outputs: Path) -> dict[str, Any]:
+    """Return the executed notebooks. A chapter's files go to its own folder in `outputs`."""
+    executed, workers = {}, min(len(chapters), os.cpu_count() or 1, 8)
     with multiprocessing.get_context("spawn").Pool(workers, _prepare_worker) as pool:
-        results = pool.imap_unordered(partial(_execute, values, outputs), notebooks.items())
-        for count, (name, notebook, seconds) in enumerate(results, 1):
-            print(f"[{count}/{len(notebooks)}] {name} ({seconds:.1f} s)", flush=True)
-            yield name, notebook
+        jobs = pool.imap_unordered(partial(_execute, values, outputs), chapters.items())
+        for name, notebook, seconds in jobs:
+            executed[name] = _without_paths(json.loads(notebook))
+            print(f"[{len(executed)}/{len(chapters)}] {name} ({seconds:.1f} s)", flush=True)
+    return executed
 
 
 def _prepare_worker() -> None:
@@ -36,14 +33,16 @@ def _prepare_worker() -> None:
 
 
 def _execute(
-    values: dict[str, Any], outputs: Path, job: tuple[str, Any]
-) -> tuple[str, Any, float]:
-    import papermill  # only workers need it
+    values: dict[str, Any], outputs: Path, job: tuple[str, str]
+) -> tuple[str, str, float]:
+    import jupytext  # these take seconds to load, and only workers need them
+    import papermill
 
-    (name, source), start = job, time.perf_counter()
+    (name, text), start = job, time.perf_counter()
     path = outputs / f"{name}.ipynb"
-    jupytext.write(source, path)
     try:
+        source = jupytext.reads(text, fmt="md:myst")
+        jupytext.write(source, path)
         notebook = papermill.execute_notebook(
             path,
             None,
@@ -56,7 +55,7 @@ def _execute(
         raise BookError(_describe(name, source, error)) from None
     except Exception as error:
         raise BookError(f"chapter {name} did not finish: {error}") from None
-    return name, _without_paths(notebook), time.perf_counter() - start
+    return name, json.dumps(notebook), time.perf_counter() - start
 
 
 def _describe(name: str, source: Any, error: Any) -> str:
@@ -72,11 +71,11 @@ def _describe(name: str, source: Any, error: Any) -> str:
 
 def _without_paths(notebook: Any) -> Any:
     """Drop the staging folder from papermill's record and from the cell that it injected."""
-    record = notebook.metadata.papermill
+    record = notebook["metadata"]["papermill"]
     del record["input_path"], record["output_path"], record["parameters"]["output_dir"]
-    for cell in list(notebook.cells):
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            cell.source = cell.source.rpartition("\noutput_dir = ")[0]
+    for cell in list(notebook["cells"]):
+        if "injected-parameters" in cell["metadata"]["tags"]:
+            cell["source"] = cell["source"].rpartition("\noutput_dir = ")[0]
             if not record["parameters"]:
-                notebook.cells.remove(cell)
+                notebook["cells"].remove(cell)
     return notebook

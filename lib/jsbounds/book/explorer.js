@@ -38,7 +38,8 @@ for (const root of document.querySelectorAll(".explorer:not(.live)")) {
     const [p, m, g, a] = inputs.map((input) => Number(input.value));
     const { M, gamma } = data.sliders;
     const { gap, curves } = data.settings[(p * M.length + m) * gamma.length + g];
-    const bound = curves[a].bound.map((value) => value / data.scale);
+    let total = 0;
+    const bound = curves[a].steps.map((step) => (total += step) / data.scale);
     const least = curves[a].least / data.scale;
     const flat = bound.every((value) => value === least);
 
@@ -75,7 +76,7 @@ for (const root of document.querySelectorAll(".explorer:not(.live)")) {
       (flat
         ? `The bound is ${format(least)} for every α₂. `
         : `The best α₂ is ${format(curves[a].at)}, with bound ${format(least)}. `) +
-      `The true gap is ${format(gap)}, and the trivial bound is ${data.trivial}.`;
+      `The true gap is ${format(gap)}.`;
   };
 
   const point = (event) => {

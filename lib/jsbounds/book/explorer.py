@@ -16,7 +16,7 @@ from ..example import SIGMA, example_problem
 from ..plots import STYLE, legend, panels, render
 
 ALPHA2 = np.arange(1, 50) / 50
-SCALE = 1000  # values travel as whole thousandths
+SCALE = 1000  # curves travel as steps of whole thousandths, to keep the page small
 OPENING = {"p_t": 0.5, "M": 30, "gamma": 0.3, "alpha1": 0.1}  # Figure 2, at the paper's α1
 
 
@@ -26,7 +26,7 @@ def explorer_data(p_s: float, sizes: Sequence[int]) -> dict[str, Any]:
     Examples
     --------
     >>> data = explorer_data(0.48, [30])
-    >>> data["settings"][0]["gap"], len(data["settings"][0]["curves"][0]["bound"])
+    >>> data["settings"][0]["gap"], len(data["settings"][0]["curves"][0]["steps"])
     (0.018, 49)
     """
     alpha1 = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9])
@@ -47,7 +47,11 @@ def explorer_data(p_s: float, sizes: Sequence[int]) -> dict[str, Any]:
             problem, analysis.information, SIGMA, alpha1=alpha1[:, None], alpha2=alpha2
         )
         curves = [
-            {"bound": row[:-1], "least": row[-1], "at": round(at, 3)}
+            {
+                "steps": np.diff(row[:-1], prepend=0).tolist(),
+                "least": row[-1],
+                "at": round(at, 3),
+            }
             for row, at in zip(
                 np.rint(values * SCALE).astype(int).tolist(), best.tolist(), strict=True
             )
@@ -90,7 +94,7 @@ def _still(data: dict[str, Any]) -> str:
     (axes,) = panels(r"$\alpha_2$", "loss", xlim=(0, 1), ylim=(-1, 8))
     title = r"$p_t$ = {}, $M$ = {}, $\gamma$ = {}, $\alpha_1$ = {}"
     axes.set_title(title.format(*(v[i] for v, i in zip(values, data["opening"], strict=True))))
-    axes.plot(ALPHA2, np.divide(curve["bound"], SCALE), label="Eq. (8)", **STYLE["js"])
+    axes.plot(ALPHA2, np.cumsum(curve["steps"]) / SCALE, label="Eq. (8)", **STYLE["js"])
     axes.plot(curve["at"], curve["least"] / SCALE, label=r"best $\alpha_2$", **STYLE["best"])
     axes.axhline(data["trivial"], label="trivial bound", **STYLE["trivial"])
     axes.axhline(setting["gap"], label="true gap", **STYLE["truth"])

@@ -70,7 +70,7 @@ class Page:
             text = value if isinstance(value, str) else number(value)
             # The record that myst_nb.glue writes. Importing that would load all of Sphinx.
             scrap = {"scrapbook": {"name": name, "mime_prefix": GLUE_PREFIX}}
-            _publish({GLUE_PREFIX + "text/plain": text}, scrap)
+            _publish({GLUE_PREFIX + "text/plain": repr(text)}, scrap)
 
     def say(self, markdown: str, **values: Any) -> None:
         """Show a paragraph. Each ``<name>`` in it stands for one of the values."""

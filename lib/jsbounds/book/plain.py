@@ -1,10 +1,9 @@
 """An executed chapter, rewritten so that it reads well without MyST."""
 
+import ast
 import copy
 import re
 from typing import Any
-
-from nbformat import from_dict
 
 from . import GLUE_PREFIX
 
@@ -17,33 +16,30 @@ NOTICE = (
 def plain(executed: Any) -> Any:
     """Return a copy with the quoted values filled in, and directives as ordinary Markdown."""
     notebook, values, cells = copy.deepcopy(executed), {}, []
-    for cell in notebook.cells:
+    for cell in notebook["cells"]:
         for output in list(cell.get("outputs", [])):
             if scrap := output.get("metadata", {}).get("scrapbook"):
-                values[scrap["name"]] = output["data"][GLUE_PREFIX + "text/plain"]
-                cell.outputs.remove(output)
-    for cell in notebook.cells:
-        tags = cell.metadata.get("tags", [])
-        if cell.cell_type == "markdown":
-            cell.source = _markdown(cell.source, values)
-        elif {"hide-input", "hide-cell", "remove-input", "remove-cell"} & set(tags):
-            cell.metadata["jupyter"] = {
-                "source_hidden": True,
-                "outputs_hidden": "hide-cell" in tags,
-            }
+                literal = output["data"][GLUE_PREFIX + "text/plain"]
+                values[scrap["name"]] = ast.literal_eval(literal)
+                cell["outputs"].remove(output)
+    for cell in notebook["cells"]:
+        metadata = cell["metadata"]
+        tags = set(metadata["tags"])
+        if cell["cell_type"] == "markdown":
+            cell["source"] = _markdown(cell["source"], values)
+        elif tags & {"hide-input", "hide-cell", "remove-input", "remove-cell"}:
+            metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": "hide-cell" in tags}
         if "parameters" in tags:
-            cells.append(_note(f"{cell.id}-notice", NOTICE))
+            cells.append(_text_cell(f"{cell['id']}-notice", NOTICE))
         cells.append(cell)
-        if figure := cell.metadata.get("mystnb", {}).get("figure"):
-            cells.append(_note(f"{cell.id}-caption", figure["caption"]))
-    notebook.cells = cells
-    notebook.metadata.pop("jupytext", None)
-    return notebook
+        if figure := metadata.get("mystnb", {}).get("figure"):
+            cells.append(_text_cell(f"{cell['id']}-caption", figure["caption"]))
+    notebook["metadata"].pop("jupytext", None)
+    return {**notebook, "cells": cells}
 
 
-def _note(identifier: str, text: str) -> Any:
-    cell = {"cell_type": "markdown", "id": identifier, "metadata": {}, "source": text}
-    return from_dict(cell)  # type: ignore[no-untyped-call]
+def _text_cell(identifier: str, text: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "id": identifier, "metadata": {}, "source": text}
 
 
 def _markdown(text: str, values: dict[str, str]) -> str:

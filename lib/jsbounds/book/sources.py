@@ -2,13 +2,13 @@
 
 import ast
 import difflib
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jupytext
 import yaml
 
 from . import BookError
@@ -37,29 +37,17 @@ def pages(book: Path) -> list[Path]:
     return [book / f"{name}.md" for name in [toc["root"], *listed]]
 
 
-def chapters(book: Path) -> dict[str, Any]:
-    """Return the pages that have code, as notebooks, by the stems of their files."""
-    notebooks = {}
-    for path in pages(book):
-        text = path.read_text(encoding="utf-8")
-        if "{code-cell}" in text:
-            try:
-                notebooks[path.stem] = jupytext.reads(text, fmt="md:myst")
-            except Exception as error:
-                raise BookError(f"chapter {path.stem} is not valid MyST: {error}") from None
-    return notebooks
+def chapters(book: Path) -> dict[str, str]:
+    """Return the text of the pages that have code, by the stems of their files."""
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in pages(book)}
+    return {name: text for name, text in texts.items() if "{code-cell}" in text}
 
 
-def parameters(notebook: Any) -> dict[str, Parameter]:
+def parameters(chapter: str) -> dict[str, Parameter]:
     """Read lines of the form ``name = literal  # meaning`` from the parameters cell."""
-    found = {}
-    for cell in notebook.cells:
-        if "parameters" in cell.metadata.get("tags", []):
-            for line in filter(None, cell.source.splitlines()):
-                code, _, meaning = line.partition("  # ")
-                name, _, literal = code.partition(" = ")
-                found[name] = Parameter(ast.literal_eval(literal), meaning)
-    return found
+    cell = re.search(r"tags: \[parameters\b(.*?)^```", chapter, re.DOTALL | re.MULTILINE)
+    lines = re.findall(r"^(\w+) = (.+?)(?:  # (.*))?$", cell[1] if cell else "", re.MULTILINE)
+    return {name: Parameter(ast.literal_eval(value), meaning) for name, value, meaning in lines}
 
 
 def require_known(kind: str, name: str, known: Collection[str]) -> None:

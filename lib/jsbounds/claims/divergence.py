@@ -23,10 +23,13 @@ def kl_is_vacuous() -> Finding:
     """Move the label of one feature, and separately shrink the support."""
     labels = kl_divergence({(0, 0): 0.5, (1, 1): 0.5}, {(0, 0): 0.5, (1, 0): 0.5})
     support = kl_divergence({0: 0.01, 1: 0.99}, {1: 1})
-    return confirmed(
-        labels == support == np.inf,
-        f"KL is {labels} when one label differs, and {support} "
-        "when the target lacks an outcome.",
+    labelled = {(0, 0): 0.5, (1, 1): 0.5}
+    equal = kl_divergence(labelled, labelled)
+    return conditional(
+        f"The labels must differ between the domains, or the inclusion be strict. KL is then "
+        f"{labels} and {support}. For equal domains with determined labels it is {equal:g}.",
+        with_it=labels == support == np.inf,
+        without=equal == np.inf,
     )
 
 
@@ -70,7 +73,8 @@ def skew_js() -> Finding:
     return conditional(
         f"Symmetry at α₂ = ½ needs α₁ = ½: at α₁ = 0.1 the two orders give {there[1]:.3f} and "
         f"{back[1]:.3f}. The weighted JS divergence, {_entropy_form(0.1):.3f} there, needs "
-        f"α₂ = 1 − α₁: α₂ = α₁ gives {equal:.3f}. We did not open Nielsen's definitions.",
+        f"α₂ = 1 − α₁. With α₂ = α₁, (6) is {equal:.3f}. This is a caution about the names: "
+        "we did not open Nielsen's definitions.",
         with_it=same([there[0], opposite], [back[0], _entropy_form(0.1)]),
         without=same([there[1], equal], [back[1], _entropy_form(0.1)]),
     )
@@ -80,10 +84,10 @@ CLAIMS = [
     Claim(
         kl_is_vacuous,
         "Abstract, Section I",
-        "KL(P‖P′) is infinite if labels are determined by features and differ between the "
-        "domains, or if the source has outcomes that the target lacks.",
+        "KL is infinite if features determine the labels, or if the source's support "
+        "includes the target's.",
         NUMERICAL,
-        CONFIRMED,
+        CONDITION,
     ),
     Claim(
         js_is_bounded,

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from .. import bounds
 from ..analysis import Analysis, analyze
@@ -116,7 +115,7 @@ def corollary_d_2() -> Finding:
     agrees, first = all(map(_is_least_of_eq_32, trials()[:20])), cases[0]
     return corrected(
         f"A problem that meets the assumption has gap {first.gap:.3f}, where (37) gives "
-        f"{first.printed:.3f}. With 2cA for 2c√(2σ²A) it gives {first.corrected:.3f}. "
+        f"{first.printed:.3f}. The corrected form gives {first.corrected:.3f}. "
         f"sub_gamma_bound {'equals' if agrees else 'DIFFERS FROM'} the infimum in (32).",
         printed=all(case.gap <= case.printed or case.cgf_share > 1 for case in cases),
         ours=agrees and all(case.gap <= case.corrected for case in cases),
@@ -147,24 +146,20 @@ def unbounded_loss() -> Finding:
     nodes, weights = np.polynomial.legendre.leggauss(60)
     v, squares = 1 / m, (1 + nodes) ** 2
 
+    population = v + problem.target.moment(2)
+
     def cgf(x: float) -> float:
-        """Leave the loss uncentred, since its mean cancels in Ψ̂."""
-        normal = -np.log1p(-2 * x * (1 + v)) / 2
-        uniform = (
-            logsumexp(x * squares / (1 - 2 * x * v), b=weights / 2) - np.log1p(-2 * x * v) / 2
-        )
-        return float(np.logaddexp(normal, uniform) - np.log(2))
+        normal = (1 - 2 * x * (1 + v)) ** -0.5
+        uniform = (1 - 2 * x * v) ** -0.5 * weights @ np.exp(x * squares / (1 - 2 * x * v)) / 2
+        return float(np.log((normal + uniform) / 2) - x * (1 + v + population) / 2)
 
     info = Information(-np.log1p(-v) / 2)
     bound = bounds.cgf_bound(problem, info, cgf, interval=(-np.inf, 1 / (2 + 2 * v)))
-    gap = (v + problem.target.moment(2)) - (1 - v)
-    kl = kl_divergence(problem.source, problem.target)
+    gap, kl = population - (1 - v), kl_divergence(problem.source, problem.target)
     return confirmed(
         gap <= bound < np.inf == kl,
-        "For a normal source, a uniform target and squared loss, "
-        f"the gap is {gap:.3f} and (32) at "
-        f"(0.5, 0.5) is {bound:.3f}. KL is {kl}, and the loss has "
-        "no finite supremum for the φ bound.",
+        f"For a normal source, a uniform target and squared loss, the gap is {gap:.3f} and "
+        f"(32) at (0.5, 0.5) is {bound:.3f}. KL is {kl}, and so is the φ bound's largest loss.",
     )
 
 

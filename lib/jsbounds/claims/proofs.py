@@ -129,7 +129,8 @@ def slip_in_centring() -> Finding:
     overall = lemma_sides(t, np.ones(1), sigma=0)[24].item()
     for_each_w = np.sum(t.product * np.exp(loss - (loss @ t.r)[:, None]))
     return conditional(
-        f"The loss must be centred for each w. With l(w, z) = w, a fair coin for W, σ = 0 and "
+        "The lemma must then centre the loss for each w, which the paper leaves "
+        "implicit. With l(w, z) = w, a fair coin for W, σ = 0 and "
         f"λ = 1, (24) is {overall:.3f} with one centre and "
         f"{for_each_w:.3f} with one for each w.",
         with_it=for_each_w <= 1,
@@ -192,7 +193,7 @@ CLAIMS = [
     Claim(
         slip_in_centring,
         "After Assumption III.2",
-        "Lemma A.1 carries over to Assumption III.2.",
+        "The steps of Lemma A.1 also work under Assumption III.2.",
         COUNTEREXAMPLE,
         CONDITION,
         slip=True,

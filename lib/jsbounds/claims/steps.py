@@ -67,11 +67,11 @@ class Choice(NamedTuple):
 def lambda_choices() -> dict[str, Choice]:
     """Return every choice of λ in the appendices, as SymPy expressions.
 
-    A = D_JS + (1 − α2)·I for a source sample, and B = 2·KL(P′‖R) + I for a target sample.
+    K_s = D_JS + (1 − α2)·I for a source sample, and K_t = 2·KL(P′‖R) + I for a target sample.
     """
     from sympy import Symbol, sqrt, symbols  # slow to load
 
-    lam, sigma, c, a, b, d = symbols("lambda sigma c A B D", positive=True)
+    lam, sigma, c, a, b, d = symbols("lambda sigma c K_s K_t D_JS", positive=True)
     hat = Symbol("alphahat_2", positive=True)
 
     def sub_gaussian(budget: Any) -> Choice:
@@ -85,12 +85,12 @@ def lambda_choices() -> dict[str, Choice]:
         "(8), source": sub_gaussian(a),
         "(8), target": Choice(lam * sigma**2 + b / lam, sqrt(b) / sigma, 2 * sigma * sqrt(b)),
         "(31)": sub_gaussian(d),
-        "(37), source": Choice(
+        "(37′), source": Choice(
             (psi(2 * lam) + a) / lam,
             sqrt(a) / (sqrt(2) * sigma + 2 * c * sqrt(a)),
             2 * sigma * sqrt(2 * a) + 2 * c * a,
         ),
-        "(37), target": Choice(
+        "(37′), target": Choice(
             (2 * psi(lam) + b) / lam,
             sqrt(b) / (sigma + c * sqrt(b)),
             2 * sigma * sqrt(b) + c * b,

@@ -1,5 +1,8 @@
 """Claims of Section III: the assumptions, Theorem III.1, Corollary III.2, Theorem III.3."""
 
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 
 from .. import bounds
@@ -20,11 +23,13 @@ from .verdicts import (
 )
 
 
+@cache
 def _joint_sigma(t: Trial) -> float:
     """Return the least σ of Assumption III.1."""
     return smallest_sigma(t.product, t.analysis.laws.loss)
 
 
+@cache
 def _uniform_sigma(t: Trial) -> float:
     """Return the least σ of Assumption III.2."""
     return max(smallest_sigma(t.r, row) for row in t.analysis.laws.loss)
@@ -73,8 +78,8 @@ def _gap_is_bounded(cases: list[Trial], sigmas: list[float]) -> Finding:
     return confirmed(
         agrees and share <= 1,
         f"On {len(cases)} random problems, each with its least valid σ, the gap is at most "
-        f"{share:.0%} of the bound. gap_bound {'equals' if agrees else 'DIFFERS FROM'} "
-        "a literal transcription.",
+        f"{share:.0%} of the bound. gap_bound {'agrees' if agrees else 'DISAGREES'} "
+        "with the formula as printed.",
     )
 
 
@@ -110,6 +115,20 @@ def best_alpha1_without_source() -> Finding:
     )
 
 
+def target_samples_alone() -> Finding:
+    """Compare a problem whose source has no weight with one that has a single domain."""
+    problem = example_problem(gamma=0)
+    single = replace(
+        problem, source=problem.target, n_source=problem.n_target, n_target=0, gamma=1
+    )
+    ignored, usual = analyze(problem), analyze(single)
+    return confirmed(
+        same([ignored.gap, ignored.information.target], [usual.gap, usual.information.source]),
+        f"On the example, ignoring the source gives the gap {ignored.gap:.4f}, and learning "
+        f"with P = P′ gives {usual.gap:.4f}.",
+    )
+
+
 def excess_risk_decomposition() -> Finding:
     """Compute term B of (12) from the laws, and compare it with (13)."""
     cases, slack, agree = [t for t in trials()[1::3] if t.is_ewrm], [], True
@@ -140,10 +159,11 @@ def theorem_iii_3() -> Finding:
     mean = Trial(analyze(source_only(10)), 0.5, 0.5)
     shrunk = 0.1 * (mean.eq_8(SIGMA) + shift(mean, SIGMA))
     return conditional(
-        f"β = 1 needs γ = 1: on the example with M = 10 and γ = 0.1 the excess risk is "
+        "β = 1 needs γ = 1, as in (9). On the example with M = "
+        "10 and γ = 0.1 the excess risk is "
         f"{mean.analysis.excess_risk:.3f} and (14) is {shrunk:.3f}. Otherwise, on {len(cases)} "
         f"random problems the excess risk is at most {share:.0%} of the bound. "
-        f"excess_risk_bound {'equals' if agrees else 'DIFFERS FROM'} a literal transcription.",
+        f"excess_risk_bound {'agrees' if agrees else 'DISAGREES'} with the formula as printed.",
         with_it=agrees and share <= 1,
         without=mean.analysis.excess_risk <= shrunk,
     )
@@ -153,14 +173,14 @@ CLAIMS = [
     Claim(
         assumption_iii_1,
         "Assumption III.1",
-        "A bounded loss meets it with σ equal to half its range.",
+        "A bounded loss meets Assumption III.1 with σ equal to half its range.",
         NUMERICAL,
         CONFIRMED,
     ),
     Claim(
         assumption_iii_2,
         "Assumption III.2",
-        "A bounded loss meets this one too.",
+        "A bounded loss meets Assumption III.2 with the same σ.",
         NUMERICAL,
         CONFIRMED,
     ),
@@ -186,9 +206,16 @@ CLAIMS = [
         CONDITION,
     ),
     Claim(
+        target_samples_alone,
+        "Before Corollary III.2",
+        "With target samples alone, the problem is ordinary learning.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
+    Claim(
         corollary_iii_2,
         "Corollary III.2, Eq. (9)",
-        "Eq. (9) bounds the average gap when all samples come from the source.",
+        "Eq. (9) bounds the average gap when all samples come from the source, with γ = 1.",
         PROOF,
         CONFIRMED,
     ),

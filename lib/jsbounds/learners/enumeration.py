@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import Array, real
+from ..arguments import Array, is_number, real
 from ..exact import common_denominator, numerators
 from ..limits import require
 from ..problem import TransferProblem
@@ -17,6 +17,7 @@ from .rules import Learner, checked_hypotheses
 
 BLOCK = 2**16  # training losses held at once, few enough to stay in the cache
 RULE_COST = 50  # operations for one training loss and its probability
+TIE_COST = 1000  # operations for one outcome of a tie that is decided in large integers
 LOSS_COST = 50_000  # operations for one call of the user's loss
 
 Counts = NDArray[np.int64]
@@ -48,9 +49,9 @@ class Enumeration:
 
     def _loss(self, w: Any, z: Any) -> Any:
         value = self.learner.loss(w, z)
-        value = value.item() if isinstance(value, np.generic | np.ndarray) else value
-        real(f"loss({w!r}, {z!r})", value, -math.inf)
-        return value
+        value = bool(value) if isinstance(value, np.bool_) else value
+        rounded = real(f"loss({w!r}, {z!r})", value, -math.inf)
+        return value if is_number(value) else rounded
 
     def laws(self) -> Laws:
         """Sum over training sets. Given the counts, Z_i = z with probability count / n."""
@@ -89,6 +90,8 @@ class Enumeration:
         if whole:
             table = np.reshape(numerators(flat, grid), table.shape).astype(float)
             scale = share
+        else:
+            self._require_few_ties(s, t)
         w_s, w_t = (float(weight * scale) for weight in self.weights)
         columns = min(len(t), max(1, BLOCK // len(table)))
         for j in _blocks(len(t), columns):
@@ -101,10 +104,26 @@ class Enumeration:
                     self._repair_ties(losses, s[i], t[j])
                 yield i, j, losses
 
+    def _near_least(self, losses: Array) -> tuple[Array, NDArray[np.bool_]]:
+        least = losses.min(axis=0)
+        return least, losses <= least + 1e-12 * abs(self.loss).max()
+
+    def _require_few_ties(self, s: Counts, t: Counts) -> None:
+        """Estimate the cost of `_repair_ties` from a sample of the training sets."""
+        rng = np.random.default_rng(0)  # decides only whether to refuse
+        pairs = zip(self.weights, (s, t), strict=True)
+        sample = sum(float(weight) * rng.choice(counts, 200) for weight, counts in pairs)
+        rivals = self._near_least(self.loss @ np.transpose(sample))[1].sum(axis=0)
+        ties = int(np.mean(rivals * (rivals > 1)) * len(s) * len(t))
+        require(
+            f"deciding {ties:,} ties between losses that are not simple fractions",
+            "Round the loss to a few decimals, or use fewer samples.",
+            operations=ties * len(self.outcomes) * TIE_COST,
+        )
+
     def _repair_ties(self, losses: Array, s: Counts, t: Counts) -> None:
         """Decide in integers which of the losses that look least really are."""
-        least = losses.min(axis=0)
-        close = losses <= least + 1e-12 * abs(self.loss).max()
+        least, close = self._near_least(losses)
         if np.count_nonzero(close) == least.size:
             return
         i, j, h = np.nonzero((close & (close.sum(axis=0) > 1)).transpose(1, 2, 0))

@@ -13,7 +13,7 @@ import numpy as np
 from ..arguments import Array
 from ..distributions import Distribution
 from ..divergences import mutual_information
-from ..exact import common_denominator, fraction, numerators
+from ..exact import common_denominator, fraction, numerators, warn_of_round_off
 from ..limits import TooLargeError, require
 from .lattice import (
     ADVICE,
@@ -41,6 +41,7 @@ class Domain:
     def __init__(self, masses: Distribution, n: int, weight: Fraction) -> None:
         self.outcomes = [z for z in masses if masses[z] > 0]
         self.masses, self.n = masses.on(self.outcomes), n
+        warn_of_round_off(self.outcomes)
         denominator = common_denominator(self.outcomes, limit=10**MAX_DIGITS)
         if weight and denominator > 10**MAX_DIGITS:
             raise TooLargeError(

@@ -87,14 +87,14 @@ class EWRM(_FiniteLearner):
 
 @dataclass(frozen=True)
 class Gibbs(_FiniteLearner):
-    """Draw W with probability proportional to exp(−t × the training loss (2)).
+    """Draw W with probability proportional to exp(−τ × the training loss (2)).
 
     Parameters
     ----------
     hypotheses, loss
         As for `EWRM`.
     inverse_temperature : float
-        The finite t ≥ 0. At 0 the data are ignored, and as t grows this becomes `EWRM`.
+        The finite τ ≥ 0. At 0 the data are ignored, and as τ grows this becomes `EWRM`.
 
     Examples
     --------
@@ -113,7 +113,7 @@ class Gibbs(_FiniteLearner):
         vars(self).update(inverse_temperature=t)
 
     def probabilities(self, training_losses: Array) -> Array:
-        """Return the softmax. The least loss goes first, so that no t can overflow it."""
+        """Return the softmax. The least loss goes first, so that no τ can overflow it."""
         weights = training_losses - training_losses.min(axis=-1, keepdims=True)
         with np.errstate(over="ignore"):
             weights *= -self.inverse_temperature

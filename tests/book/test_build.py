@@ -1,0 +1,164 @@
+"""The pipeline: the whole book from a wheel, and failures on a book of two pages."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+import yaml
+
+from commands import (
+    JSBOUNDS,
+    PAGES,
+    PROJECT,
+    assert_refused,
+    contents,
+    jsbounds,
+    pip_install,
+    python,
+)
+
+HEADER = (PROJECT / "chapters/index.md").read_text(encoding="utf-8").partition("\n# ")[0]
+TOC = "format: jb-book\nroot: chapters/index\nparts: [{chapters: [{file: chapters/example}]}]\n"
+FIGURE = """from jsbounds.book.page import Page
+from jsbounds.example import SIGMA
+Page(output_dir).data("figure1", {"sigma": [SIGMA]})
+Page(output_dir).quote(sigma=1000 * SIGMA + 1)"""
+
+
+def write_example(book, code, text="It is {glue:text}`sigma`."):
+    cells = [":tags: [parameters]\noutput_dir = None", code]
+    body = "".join(f"```{{code-cell}} ipython3\n{cell}\n```\n\n" for cell in cells)
+    (book / "chapters/example.md").write_text(f"{HEADER}\n# Example\n\n{body}{text}\n")
+
+
+@pytest.fixture
+def small(tmp_path):
+    """A small book that has a site and figures from an earlier build."""
+    book = tmp_path / "a book"
+    for name in [
+        "chapters/_static/book.css",
+        "_build/html/old.html",
+        "figures/figure1.csv",
+        "figures/mine.txt",
+    ]:
+        (book / name).parent.mkdir(parents=True, exist_ok=True)
+        (book / name).write_text("earlier")
+    shutil.copy(PROJECT / "_config.yml", book)
+    (book / "_toc.yml").write_text(TOC)
+    (book / "chapters/index.md").write_text("# Front\n")
+    write_example(book, FIGURE)
+    return book
+
+
+def test_the_wheel_builds_every_page_and_the_manifest(built):
+    assert sorted(p.stem for p in (built / "_build/html/chapters").glob("*.html")) == PAGES
+    manifest = yaml.safe_load((PROJECT / "codecheck.yml").read_text())["manifest"]
+    assert {f"figures/{p}" for p in contents(built / "figures")} == {
+        m["file"] for m in manifest
+    }
+    assert sorted(p.name for p in built.glob("*")) == ["_build", "figures"]
+    assert [p.name for p in built.glob("_build/*")] == ["html"]
+
+
+def test_the_built_data_are_what_verify_recomputes(built):
+    assert jsbounds("verify", cwd=built).returncode == 0
+
+
+def test_a_second_run_gives_the_same_bytes(built, tmp_path):
+    assert jsbounds("run", "example", "--out", ".", cwd=tmp_path).returncode == 0
+    assert contents(built / "figures").items() <= contents(tmp_path).items()
+
+
+def test_the_site_holds_no_path_of_this_machine(built, installed):
+    paths = [str(p).encode() for p in (built, installed, PROJECT)] + [b"staging-"]
+    assert [
+        name for name, data in contents(built).items() if any(p in data for p in paths)
+    ] == []
+
+
+def test_downloads_are_executed_and_plain(built):
+    files = list((built / "_build/html/_sources/chapters").glob("*.ipynb"))
+    assert len(files) > 10
+    for file in files:
+        notebook = json.loads(file.read_text(encoding="utf-8"))
+        assert notebook["metadata"]["papermill"]["exception"] is None
+        for cell in notebook["cells"]:
+            if cell["cell_type"] == "code":
+                assert cell["execution_count"]
+                assert all(output.get("name") != "stderr" for output in cell["outputs"])
+            else:
+                text = "".join(cell["source"])
+                assert not any(mark in text for mark in ("{glue", ":::", ")=\n", "](#")), file
+
+
+@pytest.mark.parametrize("name", ["example", "own-data", "explorer", "parameters"])
+def test_a_download_runs_under_plain_papermill_and_writes_nothing(built, tmp_path, name):
+    notebook = built / f"_build/html/_sources/chapters/{name}.ipynb"
+    python("-m", "papermill", notebook, "out.ipynb", "-p", "p_s", "0.3", cwd=tmp_path)
+    assert [p.name for p in tmp_path.iterdir()] == ["out.ipynb"]
+
+
+@pytest.mark.skipif(not (PROJECT / ".git").exists(), reason="not a git checkout")
+def test_an_installation_from_git_carries_the_book(tmp_path):
+    packages = pip_install(f"git+{PROJECT.as_uri()}", tmp_path / "packages")
+    assert {"_toc.yml", "_config.yml"} < {p.name for p in packages.glob("jsbounds/_book/*")}
+    assert jsbounds("run", "setup", cwd=tmp_path, packages=packages).returncode == 0
+
+
+def test_a_rebuild_follows_the_library_and_spares_other_figures(small, installed, tmp_path):
+    packages = shutil.copytree(installed, tmp_path / "packages")
+    module = packages / "jsbounds/example.py"
+    for sigma in (2, 30):
+        module.write_text(module.read_text().replace("SIGMA = 2", f"SIGMA = {sigma}"))
+        result = jsbounds("build", cwd=small, packages=packages)
+        assert (small / "_build/html/index.html").as_uri() in result.stdout
+        assert f">{sigma},001<" in (small / "_build/html/chapters/example.html").read_text()
+        assert (small / "figures/figure1.csv").read_text() == f"sigma\n{sigma}\n"
+    assert (small / "figures/mine.txt").read_text() == "earlier"
+    assert not (small / "_build/html/old.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "words"),
+    [
+        (FIGURE + "\n1 / 0", "", ["chapter example", "code cell 2", "ZeroDivisionError"]),
+        ("import os; os._exit(1)", "", ["chapter example", "Kernel died"]),
+        (FIGURE, "[a link](#nowhere)", ["chapters/example", "nowhere"]),
+    ],
+)
+def test_a_failed_build_changes_nothing(small, code, text, words):
+    write_example(small, code, text)
+    before = contents(small)
+    assert_refused(jsbounds("build", cwd=small), *words)
+    assert contents(small) == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_build_changes_nothing_and_leaves_no_kernel(small, tmp_path, stop):
+    started = tmp_path / "started"
+    write_example(small, f"{FIGURE}\nimport time\nopen({str(started)!r}, 'w')\ntime.sleep(60)")
+    before = contents(small)
+    with subprocess.Popen([JSBOUNDS, "build"], cwd=small, stderr=subprocess.PIPE) as process:
+        while not started.exists() and process.poll() is None:
+            time.sleep(0.05)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(stop)
+        assert process.communicate()[1] == b"jsbounds: interrupted\n"
+    assert process.returncode == 130
+    assert contents(small) == before
+    _, alive = psutil.wait_procs(children, timeout=10)
+    assert [p for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_plain_jupyter_book_builds_and_writes_no_figure(small):
+    subprocess.run(
+        [JSBOUNDS.with_name("jupyter-book"), "build", "--all", "-W", "-q", "."],
+        cwd=small,
+        check=True,
+    )
+    assert ">2,001<" in (small / "_build/html/chapters/example.html").read_text()
+    assert (small / "figures/figure1.csv").read_text() == "earlier"

@@ -1,0 +1,58 @@
+import functools
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+THEME_ERROR = "THEBE_JS_URL"  # the theme declares this twice, harmlessly
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def site(built):
+    """The site's address on loopback, under a sub-path as a project site would be."""
+    handler = functools.partial(QuietHandler, directory=built)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/_build/html/"
+        server.shutdown()
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Open pages, and fail the test on any outside request, missing file or script error."""
+    contexts, problems = [], []
+
+    def screen(route):
+        if route.request.url.startswith((site, "file:")):
+            route.continue_()
+        else:
+            problems.append(f"outside request: {route.request.url}")
+            route.abort()
+
+    def visit(name, *, base=site, width=1280, **options):
+        context = browser.new_context(viewport={"width": width, "height": 844}, **options)
+        contexts.append(context)
+        context.route("**/*", screen)
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(f"script: {error}"))
+        page.on("response", lambda r: r.status >= 400 and problems.append(f"missing: {r.url}"))
+        page.goto(f"{base}chapters/{name}.html")
+        page.evaluate("async () => { await window.MathJax?.startup?.promise }")
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert [problem for problem in problems if THEME_ERROR not in problem] == []

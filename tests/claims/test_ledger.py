@@ -1,0 +1,93 @@
+import json
+import operator
+import re
+import shutil
+
+import pytest
+
+import jsbounds as jb
+from commands import PROJECT, contents, jsbounds
+from jsbounds import bounds, verification
+from jsbounds.claims import CLAIMS
+from jsbounds.claims.equations import DEFINITIONS, RESULTS
+from jsbounds.claims.general_losses import sub_gamma_counterexamples
+
+
+@pytest.fixture
+def figures(tmp_path):
+    return shutil.copytree(PROJECT / "figures", tmp_path / "figures")
+
+
+def only(monkeypatch, *names):
+    monkeypatch.setattr(verification, "CLAIMS", [c for c in CLAIMS if c.name in names])
+
+
+def test_the_committed_record_verifies_and_nothing_is_written(figures):
+    before = contents(figures.parent)
+    result = jsbounds("verify", "--json", cwd=figures.parent)
+    report = json.loads(result.stdout)
+    assert [row for row in report["claims"] + report["files"] if not row["ok"]] == []
+    assert (result.returncode, len(report["claims"])) == (0, len(CLAIMS))
+    assert contents(figures.parent) == before
+
+
+def test_a_number_off_by_a_thousandth_and_a_missing_file_fail(figures):
+    header, first, *rest = (figures / "figure1.csv").read_text().splitlines()
+    start, _, last = first.rpartition(",")
+    (figures / "figure1.csv").write_text(
+        "\n".join([header, f"{start},{float(last) * 1.001}", *rest])
+    )
+    (figures / "figure2.csv").unlink()
+    result = jsbounds("verify", cwd=figures.parent)
+    assert result.returncode == 1
+    assert "phi_bound in data row 1" in result.stdout
+    assert result.stdout.endswith("record: figures/figure1.csv, figures/figure2.csv\n")
+
+
+@pytest.mark.parametrize("text", ["", "alpha1,alpha2,bound\n", "a,b\n1,2\n", "\xff\x00"])
+def test_a_damaged_file_fails(figures, monkeypatch, text):
+    only(monkeypatch)
+    (figures / "figure2.csv").write_text(text, encoding="latin-1")
+    assert [row["ok"] for row in verification.verify(figures)["files"]] == [True, False]
+
+
+@pytest.mark.parametrize("factor", [0.999, 1.001])
+@pytest.mark.parametrize(
+    ("function", "claim"),
+    [
+        ("gap_bound", "theorem_iii_1"),
+        ("excess_risk_bound", "theorem_iii_3"),
+        ("cgf_bound", "envelope_includes_sub_gaussian"),
+        ("sub_gamma_bound", "corollary_d_2"),
+    ],
+)
+def test_a_change_to_any_bound_fails_and_names_the_claim(
+    figures, monkeypatch, function, claim, factor
+):
+    only(monkeypatch, claim)
+    original = getattr(bounds, function)
+    monkeypatch.setattr(bounds, function, lambda *a, **k: factor * original(*a, **k))
+    report = verification.verify(figures)
+    assert not report["ok"]
+    assert f"FAIL {claim}" in verification.as_text(report)
+
+
+def test_a_bound_that_crashes_is_reported(figures, monkeypatch):
+    only(monkeypatch, "theorem_iii_1")
+    monkeypatch.setattr(bounds, "gap_bound", None)
+    report = verification.verify(figures)
+    assert [row["ok"] for row in report["claims"] + report["files"]] == [False] * 3
+
+
+def test_the_counterexamples_to_eq_37():
+    shift, memory = (case[1:4] for case in sub_gamma_counterexamples())
+    assert shift == pytest.approx((1, 0.5700101093, 1.9659144226), rel=1e-9)
+    assert memory == pytest.approx((0.99, 0.5693891298, 1.9620985760), rel=1e-9)
+
+
+def test_every_equation_has_code_or_a_check_and_one_place_in_the_book():
+    assert sorted([*DEFINITIONS, *RESULTS]) == list(range(1, 38))
+    assert all(operator.attrgetter(code)(jb) for _, code in DEFINITIONS.values())
+    assert {name for _, name in RESULTS.values()} <= {claim.name for claim in CLAIMS}
+    book = "".join(p.read_text(encoding="utf-8") for p in PROJECT.glob("chapters/*.md"))
+    assert sorted(map(int, re.findall(r"\\tag\{(\d+)\}", book))) == list(range(1, 38))

@@ -1,0 +1,43 @@
+"""Running the project's commands as a user would."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parents[1]
+JSBOUNDS = Path(sys.executable).with_name("jsbounds")
+PAGES = sorted(path.stem for path in (PROJECT / "chapters").glob("*.md"))
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def pip_install(requirement, folder):
+    offline = ["--no-deps", "--no-index", "--no-build-isolation"]
+    python("-m", "pip", "install", *offline, "--target", folder, requirement)
+    return folder
+
+
+def jsbounds(*arguments, cwd, packages=None):
+    """Run the command. A copy of the package in `packages` takes the checkout's place."""
+    env = os.environ | ({"PYTHONPATH": str(packages)} if packages else {})
+    return subprocess.run(
+        [JSBOUNDS, *arguments], cwd=cwd, env=env, capture_output=True, text=True
+    )
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def assert_refused(result, *words):
+    assert result.returncode != 0
+    assert "Traceback" not in result.stderr
+    assert len(result.stderr.splitlines()) <= 5
+    for word in words:
+        assert word in result.stderr
