@@ -32,6 +32,7 @@ sphinx:
     numfig_format: {figure: "%.0s"}  # no numbers: "Figure 1" and "Figure 2" always mean the paper's
     proof_title_format: " %t"
     html_static_path: [chapters/_static]
+    html_css_files: [book.css]
     html_theme_options:
       home_page_in_toc: true
       navbar_persistent: []  # without this the menu button is dead on a phone

@@ -164,7 +164,10 @@ def figure2(problem: TransferProblem, table: Table) -> Axes:
     )
     alpha1, alpha2 = best_alphas(problem, info)
     best = gap_bound(problem, info, SIGMA, alpha1=alpha1, alpha2=alpha2)
-    top.plot(alpha2, best, label="true optimum", clip_on=False, **STYLE["best"])
+    # Rounded, since the search's last digits may differ between machines.
+    top.plot(
+        round(alpha2, 4), round(best, 4), label="true optimum", clip_on=False, **STYLE["best"]
+    )
     shown = table["bound"][np.isfinite(table["bound"]) & (table["alpha2"] == 0.5)]
     for axes in (top, bottom):
         axes.set_ylim(0, 1.3 * shown.max(initial=2 * SIGMA))

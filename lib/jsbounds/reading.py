@@ -82,6 +82,7 @@ def read_domains(
     Examples
     --------
     >>> import tempfile
+    >>> from pathlib import Path
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     file = Path(folder, "heights.csv")
     ...     _ = file.write_text("Year;Height\n2007;1,52\n2007;1,68\n2008;1,71")

@@ -92,10 +92,10 @@ def rows():
         own = ours(P, n, n_target=m, gamma=0.3)[1]
         beside = f"SciPy, one domain, M = 10⁶: {ms(rivals['SciPy'])}"
         yield (
-            f"Figure 2, {n:,} + {m:,}",
+            f"Figure 2's problem, {n:,} + {m:,} samples",
             ms(own),
             beside,
-            f"{rivals['SciPy'] / own:,.1f} times faster",
+            f"{rivals['SciPy'] / own:,.0f} times faster",
         )
     small, large = (ours(dict.fromkeys(range(20), 0.05), n)[1] for n in (10**4, 10**5))
     yield (
@@ -111,10 +111,10 @@ def rows():
     gibbs = jb.Gibbs(range(10), lambda w, z: table[w, z], inverse_temperature=5)
     own = ours(four, 30, gibbs, four, n_target=10, gamma=0.3)[1]
     yield (
-        "Gibbs, 4 outcomes, 30 + 10, 10 hypotheses",
+        "Gibbs, 4 outcomes, 30 + 10 samples, 10 hypotheses",
         ms(own),
         f"bare softmax: {ms(bare)}",
-        f"{own / bare:.1f} times the time",
+        f"{own / bare:.0%} of the time",
     )
 
 

@@ -37,6 +37,7 @@ def test_page(visit, site, name):
     page.evaluate(UNFOLD)
     article = page.locator("article.bd-article")
 
+    assert page.locator("link[href*='book.css']").count() == 1
     assert article.locator(".math").count() == article.locator("mjx-container").count()
     assert article.locator("mjx-merror, mjx-mtext[style*='red'], .stderr").count() == 0
     assert re.findall(RAW, page.evaluate(PROSE)) == []

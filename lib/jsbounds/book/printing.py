@@ -86,12 +86,12 @@ def _whole_book(folder: Path, names: list[str]) -> str:
 
 def _article(article: Any, name: str) -> str:
     """Open the solutions, drop the folded code, and make the anchors unique."""
-    for element in article.select(
-        "script, .headerlink, .toctree-wrapper, .tag_hide-input details"
-    ):
-        element.decompose()
+    folded = ".tag_hide-input details, .tag_hide-cell .cell_input"
+    for element in article.select(f"script, .headerlink, .toctree-wrapper, {folded}"):
+        element.extract()
     for solution in article.select("details"):
-        solution.summary.decompose()
+        title = solution.summary
+        title.name, title.string = "strong", "Solution"
         solution.unwrap()
     for element in article.select("[id]"):
         element["id"] = f"{name}--{element['id']}"

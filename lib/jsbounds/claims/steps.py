@@ -20,7 +20,7 @@ def lemma_sides(t: Trial, lambdas: Array, sigma: float) -> dict[int, Array]:
     centred = laws.loss - np.sum(product * laws.loss)
 
     def side(law: Array) -> Array:
-        seen = law > 0
+        seen = law > 1e-250  # any less, and the product of its marginals can underflow
         log_ratio = np.log(law[seen] / product[seen])  # includes the information density
         exponent = np.outer(lambdas, centred[seen]) - (lambdas[:, None] * sigma) ** 2 / 2
         return np.asarray(np.exp(exponent - log_ratio) @ law[seen])
