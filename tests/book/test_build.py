@@ -112,11 +112,13 @@ def test_an_installation_from_git_carries_the_book(tmp_path):
 def test_a_rebuild_follows_the_library_and_spares_other_figures(small, installed, tmp_path):
     packages = shutil.copytree(installed, tmp_path / "packages")
     module = packages / "jsbounds/example.py"
+    (small / "chapters/index.md").write_text("# Front\n\n{glue:text}`example.ipynb::sigma`\n")
     for sigma in (2, 30):
         module.write_text(module.read_text().replace("SIGMA = 2", f"SIGMA = {sigma}"))
         result = jsbounds("build", cwd=small, packages=packages)
         assert (small / "_build/html/index.html").as_uri() in result.stdout
-        assert f">{sigma},001<" in (small / "_build/html/chapters/example.html").read_text()
+        for page in ("example", "index"):  # the value is quoted on both
+            assert f">{sigma},001<" in (small / f"_build/html/chapters/{page}.html").read_text()
         assert (small / "figures/figure1.csv").read_text() == f"sigma\n{sigma}\n"
     assert (small / "figures/mine.txt").read_text() == "earlier"
     assert not (small / "_build/html/old.html").exists()
