@@ -85,7 +85,8 @@ def render(axes: Axes, kind: str) -> bytes:
     """Return the figure that holds these axes as "svg" or "png", with no date or version."""
     file, figure = io.BytesIO(), axes.get_figure(root=True)
     assert figure is not None
-    figure.savefig(file, format=kind, dpi=150, metadata={"Date": None, "Creator": None})
+    figure.savefig(file, format=kind, dpi=110, metadata={"Date": None, "Creator": None})
+    figure.set_layout_engine("none")  # the layout is settled, and is most of the cost
     return file.getvalue()
 
 

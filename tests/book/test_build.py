@@ -89,6 +89,8 @@ def test_downloads_are_executed_and_plain(built):
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":
                 assert cell["execution_count"]
+                for data in (output.get("data", {}) for output in cell["outputs"]):
+                    assert ("image/svg+xml" in data) == ("image/png" in data)
                 assert all(output.get("name") != "stderr" for output in cell["outputs"])
             else:
                 text = "".join(cell["source"])
@@ -112,7 +114,7 @@ def test_an_installation_from_git_carries_the_book(tmp_path):
 def test_a_rebuild_follows_the_library_and_spares_other_figures(small, installed, tmp_path):
     packages = shutil.copytree(installed, tmp_path / "packages")
     module = packages / "jsbounds/example.py"
-    (small / "chapters/index.md").write_text("# Front\n\n{glue:text}`example.ipynb::sigma`\n")
+    (small / "chapters/index.md").write_text("# Front\n\n{glue:text}`example.ipynb::sigma:s`\n")
     for sigma in (2, 30):
         module.write_text(module.read_text().replace("SIGMA = 2", f"SIGMA = {sigma}"))
         result = jsbounds("build", cwd=small, packages=packages)

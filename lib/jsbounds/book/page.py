@@ -1,5 +1,6 @@
 """What a chapter shows: numbers for its prose, tables and figures."""
 
+import base64
 import io
 import math
 import re
@@ -93,7 +94,9 @@ class Page:
     def figure(self, name: str, axes: Axes) -> None:
         """Show the figure that holds these axes, and save it as SVG."""
         svg = render(axes, "svg").decode()
-        _publish({"image/svg+xml": svg, "text/plain": f"<figure: {name}>"})
+        # The site shows the SVG, but JupyterLab hides it in a notebook that it did not run.
+        png = base64.b64encode(render(axes, "png")).decode()
+        _publish({"image/svg+xml": svg, "image/png": png, "text/plain": f"<figure: {name}>"})
         self._write(f"{name}.svg", svg)
 
     def data(self, name: str, columns: Mapping[str, Any]) -> None:

@@ -28,9 +28,11 @@ def plain(executed: Any) -> Any:
         if cell["cell_type"] == "markdown":
             cell["source"] = _markdown(cell["source"], values)
         elif tags & {"hide-input", "hide-cell", "remove-input", "remove-cell"}:
-            metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": "hide-cell" in tags}
+            metadata["jupyter"] = {"source_hidden": True}
         if "parameters" in tags:
             cells.append(_text_cell(f"{cell['id']}-notice", NOTICE))
+        if "hide-cell" in tags:
+            cells.append(_text_cell(f"{cell['id']}-title", "**Solution**"))
         cells.append(cell)
         if figure := metadata.get("mystnb", {}).get("figure"):
             cells.append(_text_cell(f"{cell['id']}-caption", figure["caption"]))
