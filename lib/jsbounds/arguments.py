@@ -25,9 +25,13 @@ def reals(name: str, value: Any, low: float = 0, high: float = math.inf) -> Arra
     floats = array.astype(float)
     outside = floats[~((low <= floats) & (floats <= high))]
     if outside.size:
-        rule = f"in [{low}, {high}]" if high < math.inf else f"at least {low}"
-        raise ValueError(f"{name} must be {rule}, got {outside[0]}")
+        raise _out_of_range(name, outside[0], low, high)
     return floats
+
+
+def _out_of_range(name: str, value: float, low: float, high: float) -> ValueError:
+    rule = f"in [{low}, {high}]" if high < math.inf else f"at least {low}"
+    return ValueError(f"{name} must be {rule}, got {value}")
 
 
 def real(name: str, value: Any, low: float = 0, high: float = math.inf) -> float:
@@ -39,7 +43,7 @@ def real(name: str, value: Any, low: float = 0, high: float = math.inf) -> float
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, got {value}")
     if not low <= float(value) <= high:
-        reals(name, value, low, high)  # words the error
+        raise _out_of_range(name, float(value), low, high)
     return float(value)
 
 

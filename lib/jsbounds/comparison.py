@@ -18,12 +18,11 @@ def _range(analysis: Analysis) -> float:
     return high - low
 
 
-def _over_domains(analysis: Analysis, term: Callable[[Array, Array], float]) -> float:
-    """Weigh a term of each domain's joint law, and of the masses (P, P′), as in (7)."""
+def _over_domains(analysis: Analysis, term: Callable[[Array], float]) -> float:
+    """Weigh a term of each domain's joint law, as in (7)."""
     laws, gamma = analysis.laws, analysis.problem.gamma
-    masses = analysis.masses
     domains = [(gamma, laws.source), (1 - gamma, laws.target)]
-    return float(sum(weight * term(joint, masses) for weight, joint in domains if weight))
+    return float(sum(weight * term(joint) for weight, joint in domains if weight))
 
 
 def _from_product(joint: Array, masses: Array) -> float:
@@ -39,15 +38,15 @@ def _kl(analysis: Analysis) -> float:
 
 
 def _phi(analysis: Analysis) -> float:
-    def distance(joint: Array, masses: Array) -> float:
+    def distance(joint: Array) -> float:
         own = joint.sum(axis=0)
-        return _from_product(joint, own) + float(abs(own - masses[1]).sum())
+        return _from_product(joint, own) + float(abs(own - analysis.masses[1]).sum())
 
     return max(map(abs, analysis.loss_bounds)) * _over_domains(analysis, distance)
 
 
 def _total_variation(analysis: Analysis) -> float:
-    distance = _over_domains(analysis, lambda joint, masses: _from_product(joint, masses[1]))
+    distance = _over_domains(analysis, lambda joint: _from_product(joint, analysis.masses[1]))
     return _range(analysis) * distance / 2
 
 
@@ -58,9 +57,9 @@ def _js(analysis: Analysis, *, best: bool = False) -> float:
 
 
 def _tilted(term: tilting.Term, analysis: Analysis) -> float:
-    loss = analysis.laws.loss
+    loss, masses = analysis.laws.loss, analysis.masses
     return _over_domains(
-        analysis, lambda joint, masses: tilting.at_best_mixture(term, joint, loss, masses)
+        analysis, lambda joint: tilting.at_best_mixture(term, joint, loss, masses)
     )
 
 

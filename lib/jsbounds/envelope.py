@@ -63,9 +63,10 @@ class Envelope:
             terms = np.array([[w * self(sign * x / w) for x in lambdas] for sign, w in tails])
             psi = terms.sum(axis=0)
             # Ψ̂ ≥ 0 by Jensen's inequality. Slightly less is round-off, and more is an error.
-            for x in lambdas[psi < -1e-11 * (1 + lambdas + abs(terms).sum(axis=0))]:
+            negative = lambdas[psi < -1e-11 * (1 + lambdas + abs(terms).sum(axis=0))]
+            if negative.size:
                 raise ValueError(
-                    f"cgf is negative near λ = ±{x:.3g}, which no CGF is. {_ADVICE}"
+                    f"cgf is negative near λ = ±{negative[0]:.3g}, which no CGF is. {_ADVICE}"
                 )
             return np.asarray((np.maximum(psi, 0) + cost) / lambdas)
 

@@ -1,8 +1,7 @@
 """What turns the chapters into a book. There is no mathematics here."""
 
-GLUE_PREFIX = (
-    "application/papermill.record/"  # marks an output that holds a value for the prose
-)
+# Marks an output that holds a value for the prose.
+GLUE_PREFIX = "application/papermill.record/"
 
 
 class BookError(Exception):

@@ -21,12 +21,12 @@ from .verdicts import (
 
 def kl_is_vacuous() -> Finding:
     """Move the label of one feature, and separately shrink the support."""
-    labels = kl_divergence({(0, 0): 0.5, (1, 1): 0.5}, {(0, 0): 0.5, (1, 0): 0.5})
-    support = kl_divergence({0: 0.01, 1: 0.99}, {1: 1})
     labelled = {(0, 0): 0.5, (1, 1): 0.5}
+    labels = kl_divergence(labelled, {(0, 0): 0.5, (1, 0): 0.5})
+    support = kl_divergence({0: 0.01, 1: 0.99}, {1: 1})
     equal = kl_divergence(labelled, labelled)
     return conditional(
-        f"The labels must differ between the domains, or the inclusion be strict. KL is then "
+        "The labels must differ between the domains, or the inclusion be strict. KL is then "
         f"{labels} and {support}. For equal domains with determined labels it is {equal:g}.",
         with_it=labels == support == np.inf,
         without=equal == np.inf,

@@ -205,43 +205,75 @@ def general_family_is_tighter() -> Finding:
 
 
 CLAIMS = [
-    Claim(check, where, statement, SYMBOLIC if check is weighted_mean else NUMERICAL, expected)
-    for check, where, statement, expected in [
-        (
-            weighted_mean,
-            "Eq. (15)",
-            "Under squared loss, EWRM is the weighted mean.",
-            CONFIRMED,
-        ),
-        (closed_form_gap, "Eq. (16)", "The average gap has this closed form.", CONFIRMED),
-        (
-            example_divergences,
-            "Section IV",
-            "In the example KL is infinite, and JS has a closed form.",
-            CONFIRMED,
-        ),
-        (example_loss_range, "Section IV", "The loss lies in [0, 4], so σ² = 4.", CONFIRMED),
-        (
-            figure_1,
-            "Figure 1",
-            "Both bounds lie above the gap, and (9) falls with M.",
-            CONFIRMED,
-        ),
-        (gap_falls_with_m, "On Figure 1", "The gap falls as M grows.", CONFIRMED),
-        (gap_persists, "On Figure 1", "Domain shift leaves a gap at large M.", CONDITION),
-        (
-            js_predicts_gap,
-            "On Figure 1",
-            "A larger JS divergence predicts a larger gap.",
-            CONDITION,
-        ),
-        (js_beats_phi, "On Figure 1", "The JS bound is tighter than the φ bound.", CONDITION),
-        (figure_2, "Figure 2", "Eq. (8) is least at α₁ = 0.1 and α₂ ≈ 0.2.", NOT_REPRODUCED),
-        (
-            general_family_is_tighter,
-            "On Figure 2",
-            "The best (α₁, α₂) has neither α₂ = ½ nor α₂ = α₁.",
-            CONFIRMED,
-        ),
-    ]
+    Claim(
+        weighted_mean,
+        "Eq. (15)",
+        "Under squared loss, EWRM is the weighted mean.",
+        SYMBOLIC,
+        CONFIRMED,
+    ),
+    Claim(
+        closed_form_gap,
+        "Eq. (16)",
+        "The average gap has this closed form.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
+    Claim(
+        example_divergences,
+        "Section IV",
+        "In the example KL is infinite, and JS has a closed form.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
+    Claim(
+        example_loss_range,
+        "Section IV",
+        "The loss lies in [0, 4], so σ² = 4.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
+    Claim(
+        figure_1,
+        "Figure 1",
+        "Both bounds lie above the gap, and (9) falls with M.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
+    Claim(gap_falls_with_m, "On Figure 1", "The gap falls as M grows.", NUMERICAL, CONFIRMED),
+    Claim(
+        gap_persists,
+        "On Figure 1",
+        "Domain shift leaves a gap at large M.",
+        NUMERICAL,
+        CONDITION,
+    ),
+    Claim(
+        js_predicts_gap,
+        "On Figure 1",
+        "A larger JS divergence predicts a larger gap.",
+        NUMERICAL,
+        CONDITION,
+    ),
+    Claim(
+        js_beats_phi,
+        "On Figure 1",
+        "The JS bound is tighter than the φ bound.",
+        NUMERICAL,
+        CONDITION,
+    ),
+    Claim(
+        figure_2,
+        "Figure 2",
+        "Eq. (8) is least at α₁ = 0.1 and α₂ ≈ 0.2.",
+        NUMERICAL,
+        NOT_REPRODUCED,
+    ),
+    Claim(
+        general_family_is_tighter,
+        "On Figure 2",
+        "The best (α₁, α₂) has neither α₂ = ½ nor α₂ = α₁.",
+        NUMERICAL,
+        CONFIRMED,
+    ),
 ]

@@ -63,6 +63,12 @@ class Choice(NamedTuple):
             self.objective.subs(lam, self.minimiser) - self.value
         ).simplify()
 
+    def as_math(self) -> list[str]:
+        """Return the minimiser, the value and both residuals as inline TeX."""
+        from sympy import latex  # slow to load
+
+        return [f"${latex(x)}$" for x in (self.minimiser, self.value, *self.residuals())]
+
 
 def lambda_choices() -> dict[str, Choice]:
     """Return every choice of λ in the appendices, as SymPy expressions.

@@ -46,6 +46,7 @@ class Enumeration:
         )
         self.exact_loss = [[self._loss(w, z) for z in outcomes] for w in self.hypotheses]
         self.loss = np.array(self.exact_loss, dtype=float)
+        self.largest = float(abs(self.loss).max())
 
     def _loss(self, w: Any, z: Any) -> Any:
         value = self.learner.loss(w, z)
@@ -85,7 +86,7 @@ class Enumeration:
         flat = [value for row in self.exact_loss for value in row]
         grid, share = common_denominator(flat, 2**52), common_denominator(self.weights)
         # Whole numbers below 2^52 add exactly as floats, so their ties need no repair.
-        whole = grid * share < 2**52 / max(1.0, abs(self.loss).max())
+        whole = grid * share < 2**52 / max(1.0, self.largest)
         table, scale = self.loss, 1
         if whole:
             table = np.reshape(numerators(flat, grid), table.shape).astype(float)
@@ -106,7 +107,7 @@ class Enumeration:
 
     def _near_least(self, losses: Array) -> tuple[Array, NDArray[np.bool_]]:
         least = losses.min(axis=0)
-        return least, losses <= least + 1e-12 * abs(self.loss).max()
+        return least, losses <= least + 1e-12 * self.largest
 
     def _require_few_ties(self, s: Counts, t: Counts) -> None:
         """Estimate the cost of `_repair_ties` from a sample of the training sets."""
