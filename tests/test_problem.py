@@ -68,6 +68,13 @@ def test_simple_fractions_are_recovered():
     assert fraction(0.3 + 1e-14) != Fraction(3, 10)
 
 
+def test_no_simpler_fraction_lies_within_the_tolerance():
+    for x in np.random.default_rng(0).normal(size=200).tolist():
+        found, slack = fraction(x), abs(Fraction(x)) / 10**15
+        simpler = Fraction(x).limit_denominator(found.denominator - 1)
+        assert abs(found - Fraction(x)) <= slack < abs(simpler - Fraction(x))
+
+
 def test_problems_are_immutable_and_pickle():
     masses = {0: 0.5, 1: 0.5}
     problem = jb.TransferProblem(masses, masses, 3)

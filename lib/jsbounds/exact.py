@@ -43,7 +43,7 @@ def fraction(number: Any) -> Fraction:
 def _simplest(low: Fraction, high: Fraction) -> Fraction:
     """Return the fraction with the least denominator in [low, high]."""
     if math.ceil(low) <= high:
-        return Fraction(round((low + high) / 2))
+        return Fraction(math.ceil(low))
     floor = math.floor(low)
     return floor + 1 / _simplest(1 / (high - floor), 1 / (low - floor))
 
