@@ -17,7 +17,9 @@ from .quadrature import log_masses
 class TransferProblem:
     """Two domains, a sample size for each, and the weight γ of the training loss (2).
 
-    Problems are immutable, and they pickle. Use ``dataclasses.replace`` to vary one.
+    Problems are immutable, and they pickle. Use ``dataclasses.replace`` to vary one. It
+    passes γ on as a float, so add ``gamma=problem.exact_gamma`` to keep a fraction whose
+    denominator is above ten million.
 
     Parameters
     ----------

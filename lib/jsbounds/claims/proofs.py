@@ -89,7 +89,7 @@ def choices_of_lambda() -> Finding:
         all(exact),
         f"For {sum(exact)} of {len(exact)} choices the slope "
         "simplifies to 0 and the value to the "
-        "stated term. The source terms of (8) and (37) are taken as corrected.",
+        "stated term. Appendix A's λ₁ and Eq. (37) are taken as corrected.",
     )
 
 
