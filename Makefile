@@ -29,6 +29,7 @@ lint: $(READY)
 	$(BIN)/jupytext --quiet --to ipynb _build/lint/*.md
 	$(BIN)/ruff check --line-length 78 _build/lint/*.ipynb
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: $(READY)
 	PYTHONPATH=tests $(BIN)/python -m benchmarks

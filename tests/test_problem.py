@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import jsbounds as jb
-from jsbounds.exact import fraction
+from jsbounds._numerics.exact import fraction
 
 GOOD = {"source": {0: 0.5, 1: 0.5}, "target": {1: 1}, "n_source": 4, "n_target": 2}
 

@@ -1,17 +1,16 @@
 """Jose and Simeone's Jensen-Shannon bounds on the transfer generalization gap."""
 
-from .adversary import worst_case
-from .analysis import Analysis, analyze
+from . import _moved
+from ._numerics.limits import NotApplicableError
+from .analysis import Analysis, analyze, simulate
 from .bounds import best_alphas, cgf_bound, excess_risk_bound, gap_bound, sub_gamma_bound
-from .comparison import compare_bounds
+from .compare import rivals
+from .compare.search import worst_case
+from .compare.table import compare_bounds
+from .data.domains import read_domains
 from .divergences import js_divergence, kl_divergence
-from .estimation import simulate
-from .learners.laws import Laws
-from .learners.model import Model
-from .learners.rules import EWRM, Gibbs, Learner
-from .limits import NotApplicableError
+from .learners import EWRM, Gibbs, Laws, Learner, Model
 from .problem import Information, TransferProblem
-from .reading import read_domains
 
 __all__ = [
     "EWRM",
@@ -32,7 +31,10 @@ __all__ = [
     "js_divergence",
     "kl_divergence",
     "read_domains",
+    "rivals",
     "simulate",
     "sub_gamma_bound",
     "worst_case",
 ]
+
+_moved.install()

@@ -1,36 +1,47 @@
-"""A learner on a problem: its exact gap, excess risk and information."""
+"""A learner on a problem: its gap (4), risk (1), excess risk (11) and information."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from .arguments import Array, instance
-from .distributions import align, finite
+from ._engines import mean, moments
+from ._engines.enumeration import Enumeration
+from ._engines.rule import checked_learner
+from ._engines.simulation import simulated, warn_of_bias
+from ._measures.distributions import align, can_be_listed, finite
+from ._numerics.arguments import Array, instance, whole
+from ._numerics.limits import NotApplicableError
 from .divergences import mutual_information
-from .exact import fraction
-from .learners import mean, normal
-from .learners.enumeration import Enumeration
-from .learners.laws import Laws
-from .learners.rules import Learner, checked_learner
-from .limits import NotApplicableError
+from .learners import Laws, Learner, Model
 from .problem import Information, TransferProblem
 
 
-class Analysis(ABC):
-    """What `analyze` and `simulate` return. Exact results are computed on first use."""
+class Analysis:
+    """What `analyze` and `simulate` return. Results are read-only, and computed when used."""
 
     #: Whether the results come from `simulate`, and so are not exact.
     estimated = False
+    _problem: TransferProblem
+    _learner: Any
 
-    def __init__(self, problem: TransferProblem) -> None:
-        self._problem = problem
-        source, target = finite("source", problem.source), finite("target", problem.target)
-        self._outcomes, self._p, self._q = align(source, target)
+    def __init__(self, problem: TransferProblem, learner: Any = None) -> None:
+        instance("problem", problem, TransferProblem)
+        vars(self).update(_problem=problem, _learner=learner)
 
     def __repr__(self) -> str:
-        return f"<Analysis of {self.problem}>"
+        return f"<{'Estimated analysis' if self.estimated else 'Analysis'} of {self.problem}>"
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if hasattr(Analysis, name):
+            raise AttributeError(f"{name} is read-only, since other results are built on it")
+        vars(self)[name] = value
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        old = state.get("_enumeration")  # where version 1.0 kept the learner
+        learner = getattr(getattr(old, "choice", old), "learner", None)
+        vars(self).update({"_learner": learner} | state)
 
     @property
     def problem(self) -> TransferProblem:
@@ -38,14 +49,31 @@ class Analysis(ABC):
         return self._problem
 
     @property
-    def masses(self) -> Array:
-        """The rows P and P′, on the outcomes in the order of `laws`."""
-        return np.array([self._p, self._q])
+    def learner(self) -> Any:
+        """The learner that was analysed, or None for the weighted mean (15)."""
+        return self._learner
 
     @cached_property
-    @abstractmethod
+    def _listed(self) -> tuple[list[Any], Array, Array]:
+        """The outcomes, P and P′."""
+        return align(
+            finite("source", self.problem.source), finite("target", self.problem.target)
+        )
+
+    @cached_property
+    def _engine(self) -> Any:
+        return Enumeration(self.problem, self.learner, self._listed[0], self.masses)
+
+    @property
+    def masses(self) -> Array:
+        """The rows P and P′, on the outcomes in the order of `laws`."""
+        return np.array(self._listed[1:])
+
+    @cached_property
     def laws(self) -> Laws:
         """The joint laws of (W, Z_i) for a source and a target sample, as `Laws`."""
+        laws: Laws = self._engine.laws()
+        return laws
 
     @cached_property
     def loss_bounds(self) -> tuple[float, float]:
@@ -56,19 +84,20 @@ class Analysis(ABC):
     def gap(self) -> float:
         """The average of the transfer generalization gap (4)."""
         laws, gamma = self.laws, self.problem.gamma
-        training = gamma * laws.source + (1 - gamma) * laws.target
-        return float(np.sum((np.outer(training.sum(axis=1), self._q) - training) * laws.loss))
+        fresh = np.outer(laws.p_w, self.masses[1])  # W with a new sample, as in (1)
+        training = gamma * laws.source + (1 - gamma) * laws.target  # as in (2)
+        return float(np.sum((fresh - training) * laws.loss))
 
     @cached_property
     def risk(self) -> float:
         """The average population loss (1) on the target."""
-        return float(self.laws.source.sum(axis=1) @ self.laws.loss @ self._q)
+        return float(self.laws.p_w @ self.laws.loss @ self.masses[1])
 
     @cached_property
     def excess_risk(self) -> float:
         """The average transfer excess risk (11)."""
-        risks = self.laws.loss @ self._q
-        return float(self.laws.source.sum(axis=1) @ (risks - risks.min()))
+        risks = self.laws.loss @ self.masses[1]
+        return float(self.laws.p_w @ (risks - risks.min()))
 
     @cached_property
     def information(self) -> Information:
@@ -79,7 +108,7 @@ class Analysis(ABC):
             target=_information(self.laws.target) if gamma < 1 else 0,
         )
 
-    @cached_property
+    @property
     def standard_errors(self) -> Mapping[str, float]:
         """The errors of estimated results, by name. An exact analysis has none.
 
@@ -95,73 +124,66 @@ def _information(joint: Array) -> float:
     return mutual_information((joint[:, seen] / masses[seen]).T, masses[seen])
 
 
-class _FiniteAnalysis(Analysis):
-    """Everything follows from the laws."""
+class _MeanAnalysis(Analysis):
+    """The weighted mean (15). Its gap and risks need only two moments of each domain."""
 
-    def __init__(self, problem: TransferProblem, learner: Learner) -> None:
-        super().__init__(problem)
-        self._enumeration = Enumeration(problem, learner, self._outcomes, self.masses)
+    @cached_property
+    def _is_finite(self) -> bool:
+        return can_be_listed(self.problem.source) and can_be_listed(self.problem.target)
+
+    @cached_property
+    def _moments(self) -> tuple[float, float, float]:
+        """μs − μt, νs and νt."""
+        if self._is_finite:
+            return moments.on_outcomes(*self._listed)
+        return moments.of_laws(self.problem)
+
+    @cached_property
+    def _engine(self) -> list[mean.Domain]:
+        mean.require_few_outcomes(self.problem, self.masses)
+        return mean.domains(self.problem, self._listed[0], self.masses)
+
+    @property
+    def masses(self) -> Array:
+        if not self._is_finite:
+            raise NotApplicableError("needs finite domains")
+        return super().masses
 
     @cached_property
     def laws(self) -> Laws:
-        return self._enumeration.laws()
+        source, target = self._engine
+        return mean.laws(source, target, self._listed[0])
 
-
-class _ClosedForms(Analysis):
-    """The weighted mean's gap and risk need only two moments of each domain."""
-
-    _shift: float  # μs − μt
-    _variances: tuple[float, float]  # νs and νt
+    @cached_property
+    def loss_bounds(self) -> tuple[float, float]:
+        return 0.0, moments.width(self.problem) ** 2
 
     @property
     def _variance_of_w(self) -> float:
-        problem, (nu_s, nu_t) = self.problem, self._variances
+        problem, (_, nu_s, nu_t) = self.problem, self._moments
         gamma, n_s, n_t = problem.gamma, problem.n_source, max(problem.n_target, 1)
         return gamma**2 * nu_s / n_s + (1 - gamma) ** 2 * nu_t / n_t
 
     @cached_property
     def gap(self) -> float:
-        gamma, (nu_s, nu_t) = self.problem.gamma, self._variances
-        shift = gamma * (2 * gamma - 1) * self._shift**2
-        return 2 * self._variance_of_w + shift + gamma * (nu_t - nu_s)  # Eq. (16)
+        """Eq. (16), with its terms collected so that large means do not cancel."""
+        gamma, (shift, nu_s, nu_t) = self.problem.gamma, self._moments
+        bias = gamma * (2 * gamma - 1) * shift**2
+        return 2 * self._variance_of_w + bias + gamma * (nu_t - nu_s)
 
     @cached_property
     def risk(self) -> float:
-        return self.excess_risk + self._variances[1]
+        return self.excess_risk + self._moments[2]
 
     @cached_property
     def excess_risk(self) -> float:
-        return self._variance_of_w + self.problem.gamma**2 * self._shift**2
-
-
-class _MeanAnalysis(_ClosedForms):
-    """The weighted mean on finite domains. Its large cases never build the laws."""
-
-    def __init__(self, problem: TransferProblem) -> None:
-        super().__init__(problem)
-        z = normal.centred(self._outcomes, self._p)
-        self._ends = self._outcomes[z.argmin()], self._outcomes[z.argmax()]
-        self._shift = float((self._p - self._q) @ z)
-        self._variances = normal.variance(z, self._p), normal.variance(z, self._q)
-
-    @cached_property
-    def _domains(self) -> list[mean.Domain]:
-        mean.require_few_outcomes(self.problem, self.masses)
-        return mean.domains(self.problem, self._outcomes, self.masses)
-
-    @cached_property
-    def laws(self) -> Laws:
-        source, target = self._domains
-        return mean.laws(source, target, self._outcomes)
-
-    @cached_property
-    def loss_bounds(self) -> tuple[float, float]:
-        low, high = map(fraction, self._ends)
-        return 0.0, float(high - low) ** 2
+        return self._variance_of_w + self.problem.gamma**2 * self._moments[0] ** 2
 
     @cached_property
     def information(self) -> Information:
-        source, target = self._domains
+        if not self._is_finite:
+            return moments.normal_information(self.problem, *self._moments[1:])
+        source, target = self._engine
         mean.require_information(source, target)
         mean.require_information(target, source)
         return Information(
@@ -169,30 +191,37 @@ class _MeanAnalysis(_ClosedForms):
         )
 
 
-class _UnlistedMeanAnalysis(_ClosedForms):
-    """The weighted mean where the outcomes cannot be listed, so that there are no tables."""
+class _Estimate(Analysis):
+    """Everything follows from the estimated laws, as it does from exact ones."""
 
-    def __init__(self, problem: TransferProblem) -> None:
-        self._problem = problem
-        mu_s, nu_s = normal.moments("source", problem.source)
-        mu_t, nu_t = normal.moments("target", problem.target)
-        self._shift, self._variances = mu_s - mu_t, (nu_s, nu_t)
+    estimated = True
 
-    @property
-    def masses(self) -> Array:
-        raise NotApplicableError("needs finite domains")
+    def __init__(
+        self, problem: TransferProblem, learner: Any, repeats: int, seed: int, progress: bool
+    ) -> None:
+        super().__init__(problem, learner)
+        run = simulated(problem, learner, self._listed, repeats, seed, progress)
+        self._laws, self._errors = run.laws, run.errors
+        self._loss_limits, self._least_risk = run.loss_limits, run.least_risk
+        warn_of_bias(run, self.information, repeats)
 
     @cached_property
     def laws(self) -> Laws:
-        raise NotApplicableError("needs finite domains")
+        return self._laws
 
     @cached_property
     def loss_bounds(self) -> tuple[float, float]:
-        return 0.0, normal.width(self.problem) ** 2
+        ends = (*super().loss_bounds, *self._loss_limits)
+        return float(min(ends)), float(max(ends))
 
     @cached_property
-    def information(self) -> Information:
-        return normal.information(self.problem, self._variances)
+    def excess_risk(self) -> float:
+        risks = self.laws.loss @ self.masses[1]
+        return float(self.laws.p_w @ (risks - min(risks.min(), self._least_risk)))
+
+    @property
+    def standard_errors(self) -> Mapping[str, float]:
+        return dict(self._errors)
 
 
 def analyze(problem: TransferProblem, learner: Learner | None = None) -> Analysis:
@@ -231,9 +260,62 @@ def analyze(problem: TransferProblem, learner: Learner | None = None) -> Analysi
     >>> round(analysis.gap, 4), round(analysis.information.source, 4)
     (-0.0884, 0.0251)
     """
-    instance("problem", problem, TransferProblem)
-    if learner is not None:
-        return _FiniteAnalysis(problem, checked_learner(learner))
-    if normal.can_be_listed(problem.source) and normal.can_be_listed(problem.target):
-        return _MeanAnalysis(problem)
-    return _UnlistedMeanAnalysis(problem)
+    # What cannot be analysed at all is refused now, and not on first use.
+    if learner is None:
+        weighted_mean = _MeanAnalysis(problem)
+        _ = weighted_mean._moments
+        return weighted_mean
+    analysis = Analysis(problem, checked_learner(learner))
+    _ = analysis._engine
+    return analysis
+
+
+def simulate(
+    problem: TransferProblem,
+    learner: Learner | Model | None = None,
+    *,
+    repeats: int = 10_000,
+    seed: int = 0,
+    progress: bool = True,
+) -> Analysis:
+    """Estimate a learner's gap (4), risk (1), excess risk (11) and I(W;Z_i).
+
+    It draws how often each outcome occurs, so the cost does not grow with the sample sizes.
+
+    Parameters
+    ----------
+    problem : TransferProblem
+        Both distributions must be finite.
+    learner : EWRM, Gibbs, Model or any Learner, optional
+        The default is the weighted mean (15). A `Model`'s excess risk is measured from the
+        best hypothesis that was seen.
+    repeats : int, optional
+        The number of training sets, at least 2.
+    seed : int, optional
+        It fixes the training sets, and the randomness of a `Model`.
+    progress : bool, optional
+        Whether a run that passes two seconds shows a progress bar.
+
+    Returns
+    -------
+    Analysis
+        As from `analyze`, with ``estimated`` true and with ``standard_errors``.
+
+    Warns
+    -----
+    UserWarning
+        If more than 5% of an information seems to be bias, as when hypotheses seldom repeat.
+        The bias is upwards, which is the safe side of a bound.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> source, target = {0: 0.5, 1: 0.5}, {0: 0.2, 1: 0.8}
+    >>> problem = jb.TransferProblem(source, target, n_source=10**8)
+    >>> run = jb.simulate(problem, jb.EWRM([0, 1], lambda w, z: w != z))
+    >>> abs(run.risk - 0.5) < 3 * run.standard_errors["risk"] < 0.02
+    True
+    """
+    instance("progress", progress, bool)
+    repeats, seed = whole("repeats", repeats, 2), whole("seed", seed, 0)
+    return _Estimate(problem, learner, repeats, seed, progress)

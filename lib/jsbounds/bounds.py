@@ -1,25 +1,26 @@
 """The paper's bounds: Eqs. (8), (9), (14), (32) and the corrected (37).
 
-Throughout, a = KL(P′‖R) and b = KL(P‖R).
+The bodies use the paper's symbols. Throughout, a = KL(P′‖R) and b = KL(P‖R), and I_s and I_t
+hold I(W;Z_i) for the source and the target samples.
 """
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy import sqrt
 from numpy.typing import ArrayLike
 
-from .arguments import Array, instance, real, unwrap
-from .divergences import alphas, from_mixture, weigh
-from .numerics.envelope import Envelope
-from .numerics.grouping import Samples, alike, grouped, merged_points
-from .numerics.search import minimize, unit_grid
-from .problem import Information, TransferProblem
-
-FIXED_POINT_STEPS = 20
-_ALPHA1_GRID = unit_grid(201)
+from ._numerics.arguments import Array, alphas, real, unwrap
+from ._numerics.edges import limit_at_edge, quietly, weighted
+from ._numerics.envelope import Envelope
+from ._numerics.grouping import against, grouped, mean, merged_points
+from ._numerics.minima import least_mean_root, minimize, unit_grid
+from .divergences import from_mixture
+from .problem import Information, TransferProblem, per_sample
 
 
+@quietly
 def gap_bound(
     problem: TransferProblem,
     info: Information,
@@ -61,10 +62,17 @@ def gap_bound(
     3.338
     """
     sigma, (alpha1, alpha2) = real("sigma", sigma), alphas(alpha1, alpha2)
-    a, b, i_source, i_target = _ingredients(problem, info, alpha1)
-    return unwrap(_eq_8(problem.gamma, sigma, a, b, alpha2, i_source, i_target))
+    I_s, I_t = (against(values, alpha1, alpha2) for values in per_sample(problem, info))
+    a, b = _from_mixture(problem, alpha1)
+
+    D_js = alpha2 * a + (1 - alpha2) * b
+    alpha_hat = 1 / alpha2 + 1 / (1 - alpha2)
+    source = sigma * sqrt(2 * alpha_hat) * mean(sqrt(D_js + (1 - alpha2) * I_i) for I_i in I_s)
+    target = 2 * sigma * mean(sqrt(2 * a + I_i) for I_i in I_t)
+    return unwrap(weighted(problem.gamma, limit_at_edge(source, sigma, a + b, I_s), target))
 
 
+@quietly
 def excess_risk_bound(
     problem: TransferProblem,
     info: Information,
@@ -99,12 +107,17 @@ def excess_risk_bound(
     >>> round(jb.excess_risk_bound(problem, jb.Information(0.01696), sigma=2), 3)
     6.635
     """
+    eq_8 = gap_bound(problem, info, sigma, alpha1=alpha1, alpha2=alpha2)
     sigma, (alpha1, alpha2) = real("sigma", sigma), alphas(alpha1, alpha2)
-    a, b, i_source, i_target = _ingredients(problem, info, alpha1)
-    gap = _eq_8(problem.gamma, sigma, a, b, alpha2, i_source, i_target)
-    return unwrap(gap + weigh(problem.gamma, _source_term(sigma, a, b, alpha2)))
+    a, b = _from_mixture(problem, alpha1)
+
+    D_js = alpha2 * a + (1 - alpha2) * b
+    alpha_hat = 1 / alpha2 + 1 / (1 - alpha2)
+    shift = limit_at_edge(sigma * sqrt(2 * alpha_hat * D_js), sigma, a + b, [np.zeros(1)])
+    return unwrap(eq_8 + weighted(problem.gamma, shift, 0))
 
 
+@quietly
 def cgf_bound(
     problem: TransferProblem,
     info: Information,
@@ -154,17 +167,26 @@ def cgf_bound(
     """
     psi = Envelope(cgf, interval)
     alpha1, alpha2 = real("alpha1", alpha1, 0, 1), real("alpha2", alpha2, 0, 1)
-    a, b, i_source, i_target = _ingredients(problem, info, alpha1)
+    I_s, I_t = map(grouped, per_sample(problem, info))
+    a, b = _from_mixture(problem, alpha1)
 
-    def term(budgets: Samples, alpha2: float) -> float:
-        return float(psi.infimum(a.item(), budgets.values, alpha2) @ budgets.shares)
+    def psi_hat(lam: float) -> float:
+        return alpha2 * psi(lam / alpha2) + (1 - alpha2) * psi(-lam / (1 - alpha2))
 
-    source = term(grouped(b + i_source.values), alpha2)
-    # Equal weights make the two tails share λ2. A term without weight needs no search.
-    target = term(grouped(a + i_target.values), 0.5) if problem.gamma < 1 else 0
-    return float(_weighted(problem.gamma, source, target))
+    def both_tails(lam: float) -> float:
+        return psi(lam) + psi(-lam)
+
+    if 0 < alpha2 < 1:
+        D_js = alpha2 * a + (1 - alpha2) * b
+        source = psi.infima(psi_hat, D_js + (1 - alpha2) * I_s.values, (alpha2, 1 - alpha2))
+    else:
+        source = psi.limits(float(a), b + I_s.values, alpha2)
+    # A term without weight needs no search.
+    target = psi.infima(both_tails, 2 * a + I_t.values) @ I_t.shares if problem.gamma < 1 else 0
+    return float(weighted(problem.gamma, source @ I_s.shares, target))
 
 
+@quietly
 def sub_gamma_bound(
     problem: TransferProblem,
     info: Information,
@@ -203,11 +225,13 @@ def sub_gamma_bound(
     4.961
     """
     sigma, c, alpha1 = real("sigma", sigma), real("c", c), real("alpha1", alpha1, 0, 1)
-    a, b, i_source, i_target = _ingredients(problem, info, alpha1)
-    big_a, big_b = (a + b + i_source.values) / 2, 2 * a + i_target.values
-    source = 2 * _scale(sigma, np.sqrt(2 * big_a)) + _scale(2 * c, big_a)
-    target = 2 * _scale(sigma, np.sqrt(big_b)) + _scale(c, big_b)
-    return float(_weighted(problem.gamma, source.mean(), target.mean()))
+    I_s, I_t = per_sample(problem, info)
+    a, b = _from_mixture(problem, alpha1)
+
+    A, B = (a + b) / 2 + I_s / 2, 2 * a + I_t
+    source = np.mean(2 * sigma * sqrt(2 * A) + 2 * c * A)
+    target = np.mean(2 * sigma * sqrt(B) + c * B)
+    return float(weighted(problem.gamma, source, target))
 
 
 def best_alphas(problem: TransferProblem, info: Information) -> tuple[float, float]:
@@ -230,14 +254,16 @@ def best_alphas(problem: TransferProblem, info: Information) -> tuple[float, flo
     >>> [round(alpha, 3) for alpha in jb.best_alphas(problem, jb.Information(0.01696))]
     [0.472, 0.528]
     """
-    i_source, i_target = (grouped(i.values) for i in _informations(problem, info))
+    I_s, I_t = map(grouped, per_sample(problem, info))
     logs = merged_points(problem.log_masses)
 
-    def bound(alpha1: Array) -> Array:
+    def least_over_alpha2(alpha1: Array) -> Array:
         a, b = from_mixture(logs, alpha1)
-        return _eq_8(problem.gamma, 1, a, b, _best_alpha2(a, b, i_source), i_source, i_target)
+        _, source = least_mean_root(a, b, I_s)
+        target = 2 * sqrt(2 * a[:, None] + I_t.values) @ I_t.shares
+        return weighted(problem.gamma, source, target)
 
-    alpha1, _ = minimize(bound, _ALPHA1_GRID, rounds=7)
+    alpha1, _ = minimize(least_over_alpha2, unit_grid(201), rounds=7)
     return alpha1, best_alpha2(problem, info, alpha1)
 
 
@@ -270,80 +296,12 @@ def best_alpha2(problem: TransferProblem, info: Information, alpha1: ArrayLike) 
     >>> best_alpha2(problem, jb.Information(0), [0.1, 0.5]).round(3)
     array([0.824, 0.5  ])
     """
-    a, b, i_source, _ = _ingredients(problem, info, alphas(alpha1, 0)[0])
-    return unwrap(_best_alpha2(a, b, grouped(i_source.values)))
+    I_s, _ = per_sample(problem, info)
+    a, b = _from_mixture(problem, alphas(alpha1, 0)[0])
+    return unwrap(least_mean_root(a, b, grouped(I_s))[0])
 
 
-def _best_alpha2(a: Array, b: Array, i_source: Samples) -> Array:
-    steps = FIXED_POINT_STEPS if np.any(i_source.values != i_source.values[0]) else 1
-
-    def fixed_point(information: Array, a: Array, b: Array) -> Array:
-        budget, weights = b + information, i_source.shares
-        for step in range(1, steps + 1):
-            root = np.sqrt((weights * budget).sum(axis=-1) / weights.sum(axis=-1))[..., None]
-            # 0/0 and ∞/∞ arise only where α2 makes no difference.
-            alpha2 = np.nan_to_num(root / (np.sqrt(a) + root), nan=0.5)
-            if step < steps:
-                weights = i_source.shares / _source_term(1, a, budget, alpha2).clip(
-                    1e-150, 1e150
-                )
-        return np.asarray(alpha2[..., 0])
-
-    with np.errstate(invalid="ignore"):
-        return i_source.over(fixed_point, a, b, passes=steps)
-
-
-def _eq_8(
-    gamma: float,
-    sigma: float,
-    a: Array,
-    b: Array,
-    alpha2: Array,
-    i_source: Samples,
-    i_target: Samples,
-) -> Array:
-    source = i_source.mean(lambda i, a, b, x: _source_term(sigma, a, b + i, x), a, b, alpha2)
-    target = i_target.mean(lambda i, a: 2 * _scale(sigma, np.sqrt(2 * a + i)), a)
-    return _weighted(gamma, source, target)
-
-
-def _source_term(sigma: float, a: Array, budget: Array, alpha2: Array) -> Array:
-    """Return σ√(2α̂2 (α2·a + (1 − α2)·budget)), in a form that has limits at α2 = 0 and 1."""
-    with np.errstate(divide="ignore", over="ignore"):
-        root = np.sqrt(2 * (weigh(a, 1 / (1 - alpha2)) + weigh(budget, 1 / alpha2)))
-    return np.where(np.isinf(a + budget), np.inf, weigh(sigma, root))
-
-
-def _scale(factor: float, term: Array) -> Array:
-    """Return factor × term. Even σ = 0 under R says nothing about outcomes outside R."""
-    return np.where(np.isinf(term), np.inf, weigh(factor, term))
-
-
-def _weighted(gamma: float, source: ArrayLike, target: ArrayLike) -> Array:
-    """Weigh the domains' terms as in (7)."""
-    return np.asarray(weigh(gamma, source) + weigh(1 - gamma, target))
-
-
-def _ingredients(
-    problem: TransferProblem, info: Information, alpha1: ArrayLike
-) -> tuple[Array, Array, Samples, Samples]:
-    """Return a, b, and I(W;Z_i) for the source and the target samples."""
-    i_source, i_target = _informations(problem, info)
+def _from_mixture(problem: TransferProblem, alpha1: ArrayLike) -> tuple[Array, Array]:
+    """Return a and b, and warn if a pole or a tail puts them in doubt."""
     both = problem.quadrature.sum(lambda logs: np.array(from_mixture(logs, alpha1)), alpha1)
-    return both[0, ...], both[1, ...], i_source, i_target
-
-
-def _informations(problem: TransferProblem, info: Information) -> tuple[Samples, Samples]:
-    instance("problem", problem, TransferProblem)
-    instance("info", info, Information)
-    if info.target is None and problem.gamma < 1:
-        raise ValueError(f"info.target is needed when gamma is below 1, got {problem.gamma}")
-    for name, values, n in [
-        ("source", info.source, problem.n_source),
-        ("target", info.target, problem.n_target),
-    ]:
-        if isinstance(values, tuple) and len(values) != n:
-            raise ValueError(
-                f"info.{name} must be one number or n_{name} = {n} values, got {len(values)}"
-            )
-    return alike(info.source), alike(info.target or 0.0)
+    return both[0, ...], both[1, ...]

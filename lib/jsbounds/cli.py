@@ -57,7 +57,7 @@ def _shielded(argv: Sequence[str]) -> Iterator[str]:
 def _dispatch(arguments: argparse.Namespace) -> int:
     """Run a command. Each imports only what it needs."""
     if arguments.command == "verify":
-        from .verification import as_text, verify
+        from .claims.verification import as_text, verify
 
         report = verify(Path("figures"))
         print(json.dumps(report, indent=2) if arguments.json else as_text(report))

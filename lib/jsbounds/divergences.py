@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arguments import Array, reals, unwrap
-from .distributions import distribution, log
-from .limits import require
-from .numerics.quadrature import quadrature
+from ._measures.distributions import distribution, log
+from ._measures.quadrature import quadrature
+from ._numerics.arguments import Array, alphas, unwrap
+from ._numerics.edges import weigh
+from ._numerics.grouping import blocks
+from ._numerics.limits import require
 
 # Taylor coefficients of (t e^t - e^t + 1) / t², highest power first.
 _SERIES = [(k - 1) / math.factorial(k) for k in range(9, 1, -1)]
-BYTES_PER_ALPHA = 80  # for each pair (α1, α2), with the temporaries
 MIXTURE_COST = 400  # operations for one outcome at one α1
-BLOCK = 2**16  # entries at a time, which bounds the temporaries
 
 
 def kl_divergence(p: Any, q: Any) -> float:
@@ -90,24 +90,6 @@ def js_divergence(
     return unwrap(points.sum(divergence, alpha1))
 
 
-def alphas(alpha1: ArrayLike, alpha2: ArrayLike) -> tuple[Array, Array]:
-    """Check that both lie in [0, 1] and that they broadcast."""
-    first, second = reals("alpha1", alpha1, 0, 1), reals("alpha2", alpha2, 0, 1)
-    try:
-        pairs = np.broadcast(first, second).size
-    except ValueError:
-        raise ValueError(
-            f"alpha1 and alpha2 must broadcast, got shapes {first.shape} and {second.shape}"
-        ) from None
-    require("this grid of alphas", "Use a coarser one.", memory=BYTES_PER_ALPHA * pairs)
-    return first, second
-
-
-def weigh(weight: ArrayLike, term: ArrayLike) -> Array:
-    """Return weight × term, with 0 × ∞ = 0."""
-    return np.asarray(np.multiply(weight, np.where(np.equal(weight, 0), 0.0, term)))
-
-
 def log_mixture(logs: Array, alpha1: Array) -> Array:
     """Return ln R of Eq. (5), with a row for each α1, from the rows ln P and ln P′."""
     log_p, log_q = logs
@@ -121,10 +103,8 @@ def from_mixture(logs: Array, alpha1: ArrayLike) -> tuple[Array, Array]:
     shares = np.asarray(alpha1, dtype=float)
     advice = "Use fewer values of alpha1, or group the outcomes."
     require("the divergences", advice, operations=MIXTURE_COST * shares.size * logs.shape[1])
-    flat, rows = shares.ravel(), max(1, BLOCK // logs.shape[1])
-    b, a = np.empty((2, shares.size))
-    for start in range(0, shares.size, rows):
-        block = slice(start, start + rows)
+    flat, (b, a) = shares.ravel(), np.empty((2, shares.size))
+    for block in blocks(shares.size, logs.shape[1]):
         b[block], a[block] = relative_entropy(logs[:, None], log_mixture(logs, flat[block]))
     return a.reshape(shares.shape), b.reshape(shares.shape)
 
@@ -146,6 +126,5 @@ def mutual_information(given: Array, masses: Array) -> float:
     """Return I(W;Z) from the rows P(W | Z = z) and the masses P(z), all positive."""
     # The floor matters only where a mass below 1e-308 would leave P(w) at 0.
     log_marginal = np.log(np.maximum(masses @ given, 5e-324))
-    rows = max(1, 2**14 // given.shape[1])  # at a time, to bound the temporaries
-    blocks = (given[k : k + rows] for k in range(0, len(given), rows))
-    return float(masses @ np.hstack([relative_entropy(log(b), log_marginal) for b in blocks]))
+    kl = [relative_entropy(log(given[rows]), log_marginal) for rows in blocks(*given.shape)]
+    return float(masses @ np.hstack(kl))

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import bounds
+from ._numerics.arguments import Array, real, reals, whole
+from ._numerics.edges import weighted
 from .analysis import analyze
-from .arguments import Array, real, reals, whole
-from .comparison import compare_bounds
-from .divergences import js_divergence, weigh
+from .compare.table import compare_bounds
+from .divergences import js_divergence
 from .problem import Information, TransferProblem
 
 SIGMA = 2  # the loss lies in [0, 4]
@@ -129,7 +130,7 @@ def swapped_formula(
     js, a = (js_divergence(*pair, alpha1=alpha1, alpha2=weight) for weight in (1 - alpha2, 1))
     source = np.sqrt(2 * (js + (1 - alpha2) * info.source) / (alpha2 * (1 - alpha2)))
     target = 2 * np.sqrt(2 * a + info.target)
-    return SIGMA * (weigh(gamma, source) + weigh(1 - gamma, target))
+    return SIGMA * weighted(gamma, source, target)
 
 
 def is_papers_figure2(problem: TransferProblem) -> bool:

@@ -5,12 +5,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from .arguments import Array, is_number, real, reals, whole
-from .distributions import distribution
-from .exact import fraction
-from .numerics.quadrature import Quadrature, quadrature
+from ._measures.distributions import distribution
+from ._measures.quadrature import Quadrature, quadrature
+from ._numerics.arguments import Array, instance, is_number, real, reals, whole
+from ._numerics.exact import fraction
 
 
 @dataclass(frozen=True, init=False)
@@ -122,3 +123,20 @@ def _nats(domain: str, value: ArrayLike) -> float | tuple[float, ...]:
             f"got shape {values.shape}"
         )
     return tuple(values.tolist()) if values.ndim else float(values)
+
+
+def per_sample(problem: TransferProblem, info: Information) -> tuple[Array, Array]:
+    """Return I(W;Z_i) for the source and the target samples, once where they are all alike."""
+    instance("problem", problem, TransferProblem)
+    instance("info", info, Information)
+    if info.target is None and problem.gamma < 1:
+        raise ValueError(f"info.target is needed when gamma is below 1, got {problem.gamma}")
+    for name, values, n in [
+        ("source", info.source, problem.n_source),
+        ("target", info.target, problem.n_target),
+    ]:
+        if isinstance(values, tuple) and len(values) != n:
+            raise ValueError(
+                f"info.{name} must be one number or n_{name} = {n} values, got {len(values)}"
+            )
+    return np.array(info.source, ndmin=1), np.array(info.target or 0.0, ndmin=1)

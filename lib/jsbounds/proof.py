@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import rel_entr
 
 from . import bounds
+from ._numerics.arguments import Array
 from .analysis import Analysis, analyze
-from .arguments import Array
-from .learners.rules import EWRM
+from .learners import EWRM
 from .problem import TransferProblem
 
 
@@ -50,7 +50,7 @@ class Trial(NamedTuple):
     @property
     def product(self) -> Array:
         """The law of independent W and Z ~ R."""
-        return np.outer(self.analysis.laws.source.sum(axis=1), self.r)
+        return np.outer(self.analysis.laws.p_w, self.r)
 
     @property
     def a(self) -> float:
@@ -92,7 +92,7 @@ class Trial(NamedTuple):
 
 def _independent(t: Trial) -> tuple[Array, Array]:
     """Return the products of P_W with P and with P′."""
-    p_w, (p, q) = t.analysis.laws.source.sum(axis=1), t.analysis.masses
+    p_w, (p, q) = t.analysis.laws.p_w, t.analysis.masses
     return np.outer(p_w, p), np.outer(p_w, q)
 
 

@@ -6,8 +6,8 @@ import tracemalloc
 
 import jsbounds as jb
 from benchmarks.timing import ms
+from jsbounds._numerics.limits import MAX_BYTES
 from jsbounds.example import example_problem, source_only
-from jsbounds.limits import MAX_BYTES
 
 
 def uniform(outcomes, n, **options):

@@ -7,8 +7,8 @@ import pytest
 
 import jsbounds as jb
 from commands import PROJECT, contents, jsbounds
-from jsbounds import bounds, verification
-from jsbounds.claims import CLAIMS
+from jsbounds import bounds
+from jsbounds.claims import CLAIMS, verification
 from jsbounds.claims.equations import DEFINITIONS, RESULTS
 from jsbounds.claims.general_losses import sub_gamma_counterexamples
 

@@ -1,7 +1,8 @@
-"""What turns the chapters into a book. There is no mathematics here."""
+"""Building, running and printing the chapters. There is no mathematics here."""
 
 # Marks an output that holds a value for the prose.
 GLUE_PREFIX = "application/papermill.record/"
+BUILDING = "JSBOUNDS_BUILDING"  # set for the chapters while the whole book is built
 
 
 class BookError(Exception):

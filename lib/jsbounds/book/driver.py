@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from . import BookError, notebooks, sources
+from . import BUILDING, BookError, notebooks, sources
 from .execution import execute
 from .files import publish, write
 from .standalone import standalone
@@ -39,7 +39,8 @@ def build(repository: str | None = None) -> Path:
         stage = Path(folder).resolve()
         copy, figures = stage / "book", stage / "figures"
         _copy_sources(book, copy, repository)
-        executed = execute(sources.chapters(book), {"example": {"output_dir": str(figures)}})
+        values = {"example": {"output_dir": str(figures)}}
+        executed = execute(sources.chapters(book), values, {BUILDING: "1"})
         downloads = {}
         for name, notebook in executed.items():
             (copy / "chapters" / f"{name}.md").unlink()
@@ -54,7 +55,7 @@ def build(repository: str | None = None) -> Path:
             write(
                 copy / DOWNLOADS / f"{name}.js", f"saveNotebook(...{json.dumps([name, text])})"
             )
-        record = [file for file in figures.glob("figure[12].*") if file.suffix != ".pdf"]
+        record = figures.glob("figure[12].*")
         publish({**{file: FIGURES / file.name for file in record}, copy / SITE: SITE})
     return SITE / "index.html"
 
@@ -63,7 +64,7 @@ def hand_out(folder: Path) -> list[Path]:
     """Copy the site's notebooks to a folder, and return those that were left alone."""
     if not DOWNLOADS.is_dir():
         build()
-    return notebooks.hand_out(DOWNLOADS, folder)
+    return notebooks.copy_unchanged(DOWNLOADS, folder)
 
 
 def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Run:
@@ -84,7 +85,7 @@ def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Ru
     if out.is_file():
         raise BookError(f"--out must be a folder, and {out} is a file")
     with TemporaryDirectory() as folder:
-        executed = execute({name: chapters[name]}, {name: {**values, "output_dir": folder}})
+        executed = execute({name: chapters[name]}, {name: {**values, "output_dir": folder}}, {})
         notebook = notebooks.for_readers(name, executed[name])
         write(Path(folder, f"{name}.ipynb"), _json(notebook))
         write(Path(folder, f"{name}.html"), standalone(notebook))

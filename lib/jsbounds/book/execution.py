@@ -18,13 +18,18 @@ from .sources import as_notebook
 MAX_WORKERS = 8
 
 
-def execute(chapters: dict[str, str], values: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """Return the executed notebooks. `values` has parameters by chapter."""
+def execute(
+    chapters: dict[str, str], values: dict[str, dict[str, Any]], variables: dict[str, str]
+) -> dict[str, Any]:
+    """Return the executed notebooks.
+
+    `values` has parameters by chapter, and `variables` is added to the kernels' environment.
+    """
     executed, workers = {}, min(len(chapters), os.cpu_count() or 1, MAX_WORKERS) or 1
     context = multiprocessing.get_context("spawn")
     with (
         TemporaryDirectory() as folder,
-        ProcessPoolExecutor(workers, context, _prepare_worker, (folder,)) as pool,
+        ProcessPoolExecutor(workers, context, _prepare_worker, (folder, variables)) as pool,
     ):
         try:
             # The longest first, so that no worker is left alone with one at the end.
@@ -43,7 +48,7 @@ def execute(chapters: dict[str, str], values: dict[str, dict[str, Any]]) -> dict
     return executed
 
 
-def _prepare_worker(folder: str) -> None:
+def _prepare_worker(folder: str, variables: dict[str, str]) -> None:
     from ipykernel.kernelspec import write_kernel_spec
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the workers
@@ -51,7 +56,9 @@ def _prepare_worker(folder: str) -> None:
     own = Path(folder, str(os.getpid()))
     write_kernel_spec(own / "kernels" / "python3", overrides={"metadata": {"debugger": False}})
     # One thread for each kernel: they share the cores, and sums add up in a fixed order.
-    os.environ.update(JUPYTER_PATH=str(own), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    os.environ.update(
+        variables, JUPYTER_PATH=str(own), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"
+    )
     # Kernels log harmless warnings here. A cell's own errors arrive in its notebook.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import whole
+from .._numerics.arguments import whole
 from ..example import SIGMA, explorer_curves
 from ..plots import STYLE, legend, panels, render
 

@@ -116,7 +116,7 @@ def _markdown(text: str) -> str:
     return re.sub(r"\[([^\[\]]+)\]\(#[\w.-]+\)", r"\1", text)  # links into the book
 
 
-def hand_out(fresh: Path, folder: Path) -> list[Path]:
+def copy_unchanged(fresh: Path, folder: Path) -> list[Path]:
     """Copy the notebooks to a folder. Return those left alone because the user changed them."""
     ledger = folder / ".handed-out.json"
     digests = json.loads(ledger.read_bytes()) if ledger.is_file() else {}

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from IPython.display import publish_display_data
 from matplotlib.axes import Axes
 
 from ..plots import render
-from . import GLUE_PREFIX
+from . import BUILDING, GLUE_PREFIX
 from .files import write
 from .text import Markup, escape, fill, markdown, number, plain
 
@@ -65,6 +66,7 @@ class Page:
         _publish({"image/svg+xml": svg, "image/png": png, "text/plain": f"<figure: {name}>"})
         if self._folder:
             write(self._folder / f"{name}.svg", svg)
+        if self._folder and not os.environ.get(BUILDING):  # the site has no use for a PDF
             write(self._folder / f"{name}.pdf", render(axes, "pdf"))
         if columns:
             self.data(name, columns)

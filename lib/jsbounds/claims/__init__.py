@@ -1,6 +1,7 @@
 """The ledger: the paper's claims, each with a check that computes its verdict."""
 
-from . import divergence, general_losses, proofs, section_iv, theorems, verdicts
+from . import general_losses, proofs, section_i, section_iii, section_iv, verdicts
 
-_ORDER = [part.__name__ for part in (divergence, theorems, section_iv, proofs, general_losses)]
+_PARTS = (section_i, section_iii, section_iv, proofs, general_losses)
+_ORDER = [part.__name__ for part in _PARTS]
 CLAIMS = sorted(verdicts.RECORD, key=lambda claim: _ORDER.index(claim.check.__module__))

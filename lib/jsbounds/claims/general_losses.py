@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from .. import bounds
+from .._numerics.arguments import Array
 from ..analysis import analyze
-from ..arguments import Array
 from ..divergences import kl_divergence
-from ..learners.rules import EWRM
+from ..learners import EWRM
 from ..problem import Information, TransferProblem
 from ..proof import Trial, jensen_sides, sub_gamma_counterexamples, true_cgf
 from .trials import chosen, trials

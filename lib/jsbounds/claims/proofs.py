@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import rel_entr
 
+from .._numerics.arguments import Array
 from ..analysis import analyze
-from ..arguments import Array
 from ..example import SIGMA, example_problem
-from ..learners.rules import Gibbs
+from ..learners import Gibbs
 from ..problem import TransferProblem
 from ..proof import Trial, jensen_sides, lambda_choices, lemma_sides
 from .trials import chosen, listed, trials

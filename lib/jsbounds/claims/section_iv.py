@@ -8,7 +8,7 @@ from scipy.special import kl_div
 
 from .. import bounds
 from ..analysis import analyze
-from ..comparison import compare_bounds
+from ..compare.table import compare_bounds
 from ..divergences import js_divergence, kl_divergence
 from ..example import (
     ALPHA2_GRID,

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from .._numerics.arguments import Array
 from ..analysis import analyze
-from ..arguments import Array
-from ..learners.rules import EWRM, Gibbs, Learner
+from ..learners import EWRM, Gibbs, Learner
 from ..problem import TransferProblem
 from ..proof import Trial
 

@@ -1,0 +1,102 @@
+"""Learners as a simulation sees them: from count vectors to hypotheses and their losses."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._numerics.arguments import Array, checked_hypotheses
+from .._numerics.exact import fraction
+from .._numerics.limits import require
+from ..learners import Learner
+from ..problem import TransferProblem
+from . import mean, moments
+from .counts import Counts
+from .rule import LOSS_COST, Chooser
+
+BATCHES = 32  # independent parts of a run, whose spread gives the standard errors
+BLOCK = 2**17  # counts or training losses held at once
+MIN_BLOCK = 8  # training sets handled at once
+MEAN_BLOCK = 256  # at most, since each may add a hypothesis
+
+Rows = NDArray[np.intp]
+# From a training set to a key that equal hypotheses share, the hypothesis, and its losses.
+Fit = Callable[[Counts, Counts], tuple[Hashable, Any, Array]]
+
+
+class Trainer(NamedTuple):
+    """A learner as the simulation sees it. Hypotheses may be added as they are met."""
+
+    # From training sets to increasing rows of hypotheses, and their probability on each set.
+    train: Callable[[Counts, Counts], tuple[Rows, Array]]
+    hypotheses: Sequence[Any]
+    losses: Sequence[Array] | Array  # l(w, z), with a row for each hypothesis
+    block: int  # training sets to be handed over at once
+    # Known to the trainer, though the hypotheses met may not show them:
+    loss_limits: tuple[float, ...] = ()
+    least_risk: float = np.inf
+
+
+def by_rule(problem: TransferProblem, learner: Learner, outcomes: list[Any]) -> Trainer:
+    """Train over a finite set of hypotheses, whose probabilities are used and not drawn."""
+    hypotheses = checked_hypotheses(learner.hypotheses)
+    h, k = len(hypotheses), len(outcomes)
+    require_tables(h, h, k, operations=h * k * LOSS_COST)
+    chooser = Chooser(problem, learner, hypotheses, outcomes)
+
+    def train(source: Counts, target: Counts) -> tuple[Rows, Array]:
+        parts = chooser.training.part(0, source) + chooser.training.part(1, target)
+        return np.arange(h), chooser.probabilities(parts, source, target)
+
+    block = max(MIN_BLOCK, BLOCK // max(h, k))
+    return Trainer(train, hypotheses, chooser.training.table, block)
+
+
+def by_fits(fit: Fit, block: int = MIN_BLOCK, **known: Any) -> Trainer:
+    """Fit one hypothesis to each training set."""
+    hypotheses, losses = [], []
+    row_of: dict[Hashable, int] = {}
+
+    def train(source: Counts, target: Counts) -> tuple[Rows, Array]:
+        chosen = []
+        for key, hypothesis, row in map(fit, source, target):
+            if key not in row_of:
+                row_of[key] = len(row_of)
+                hypotheses.append(hypothesis)
+                losses.append(row)
+            chosen.append(row_of[key])
+        rows = np.unique(chosen)
+        return rows, np.equal.outer(rows, chosen).astype(float)
+
+    return Trainer(train, hypotheses, losses, block, **known)
+
+
+def by_mean(problem: TransferProblem, outcomes: list[Any], masses: Array) -> Trainer:
+    """Train the weighted mean (15). W is a fraction, so equal means are one hypothesis."""
+    moments.numbers(outcomes)
+    domains = mean.domains(problem, outcomes, masses)
+    steps = [np.array(domain.steps, dtype=object) for domain in domains]
+    # Measuring from the offset keeps the loss's digits when the outcomes are far from 0.
+    offset = sum(domain.offset for domain in domains)
+    z = np.array([float(fraction(outcome) - offset) for outcome in outcomes])
+
+    def fit(*counts: Counts) -> tuple[Hashable, Any, Array]:
+        parts = zip(domains, steps, counts, strict=True)
+        w = sum(domain.unit * (step @ count[domain.support]) for domain, step, count in parts)
+        return w, float(offset + w), (float(w) - z) ** 2
+
+    block = min(MEAN_BLOCK, max(MIN_BLOCK, BLOCK // len(outcomes)))
+    limits = (0, moments.width(problem) ** 2)
+    return by_fits(fit, block, loss_limits=limits, least_risk=moments.variance_of(z, masses[1]))
+
+
+def require_tables(hypotheses: int, per_batch: int, outcomes: int, operations: int = 0) -> None:
+    """Refuse a run whose tallies would not fit. The first batch already shows their size."""
+    require(
+        f"the tables of a simulation on {outcomes:,} outcomes",
+        "Use fewer outcomes (round_to in read_domains) or hypotheses. Where each repeat "
+        "gives a new hypothesis, use fewer repeats.",
+        memory=BATCHES * per_batch * outcomes * 16 + hypotheses * (outcomes * 100 + 400),
+        operations=operations,
+    )

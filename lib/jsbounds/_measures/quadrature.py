@@ -1,0 +1,106 @@
+"""Any two distributions as log masses on shared points, so that a divergence is a sum.
+
+Logarithms keep KL finite between distributions so far apart that their masses underflow.
+"""
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._numerics.arguments import Array
+from .atoms import on_atoms
+from .densities import on_densities
+from .distributions import Distribution, align, log
+from .gauss import Piece
+from .scipy_laws import is_continuous, label
+
+DISAGREEMENT = 1e-7  # between two estimates. A tenth of the accuracy that the manual states
+TOTAL_TOLERANCE = 1e-5
+NEGLIGIBLE = 1e-25  # a point's share of any divergence
+
+
+class Doubt(NamedTuple):
+    """Two estimates of some log masses, and the most mass of both laws that is at stake."""
+
+    logs: Array
+    rival: Array
+    cause: str
+    mass: float
+
+
+@dataclass(frozen=True)
+class Quadrature:
+    """The rows ln P and ln P′ on shared points, and the parts of them that are in doubt."""
+
+    logs: Array
+    doubts: tuple[Doubt, ...] = ()
+
+    def sum(self, divergence: Callable[[Array], Array], alpha1: ArrayLike) -> Array:
+        """Return a divergence from the mixtures at `alpha1`, and warn if a doubt affects it."""
+        value = divergence(self.logs)
+        for doubt in self.doubts:
+            with np.errstate(invalid="ignore"):
+                change = abs(divergence(doubt.logs) - divergence(doubt.rival))
+                affected = change >= DISAGREEMENT * np.maximum(value, 1)
+            if np.any(affected):
+                shares = np.broadcast_to(alpha1, np.shape(affected))[affected]
+                warnings.warn(self._message(doubt.cause, shares), stacklevel=3)
+                break
+        return value
+
+    def _message(self, cause: str, alpha1: Array) -> str:
+        # A density is at most 1/α times the mixture, which bounds what any mass can add.
+        share = np.minimum(alpha1, 1 - alpha1).min()
+        error = sum(doubt.mass for doubt in self.doubts) * (1 - float(log(share)))
+        size = f"up to {1.1 * error:.2g} nats" if error < math.inf else "any amount"
+        return f"{cause}, so the divergence may be off by {size}"
+
+
+def quadrature(p: Any, q: Any) -> Quadrature:
+    """Put two checked distributions on shared outcomes, or on nodes if they have densities."""
+    if type(p) is type(q) is Distribution:
+        return Quadrature(log(np.array(align(p, q)[1:])))
+    if is_continuous(p) != is_continuous(q):
+        return Quadrature(log(np.eye(2)))  # a density gives the other's atoms no mass
+    # Far out in the tails SciPy overflows, and says so. `tails` deals with that.
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        pieces = on_densities(p, q) if is_continuous(p) else on_atoms(p, q)
+        logs = _compact(np.hstack([piece.logs for piece in pieces]))
+        doubts = [doubt for piece in pieces if (doubt := _doubt(piece))]
+        totals = np.exp(logs).sum(axis=1)
+
+    for law, total in zip((p, q), totals, strict=True):
+        excuse = min(sum(doubt.mass for doubt in doubts), 0.5)
+        if not abs(total - 1) <= TOTAL_TOLERANCE + excuse:
+            raise ValueError(
+                f"{label(law)} must have total mass 1 on its support, got {total:.6g}"
+            )
+    scaled = logs - np.log(totals)[:, None]
+    if abs(totals - 1).max() > DISAGREEMENT / 10:
+        cause = f"SciPy's masses add up to {totals[0]:.9g} and {totals[1]:.9g}"
+        doubts.append(Doubt(scaled, logs, cause, math.inf))
+    return Quadrature(scaled, tuple(doubts))
+
+
+def _doubt(piece: Piece) -> Doubt | None:
+    """Return the points of a piece on which its two estimates differ, if they matter."""
+    if piece.rival is None:
+        return None
+    differ = (piece.logs != piece.rival).any(axis=0)
+    logs, rival = _compact(piece.logs[:, differ]), _compact(piece.rival[:, differ])
+    mass = np.exp(logs).sum() + np.exp(rival).sum()
+    return Doubt(logs, rival, piece.cause, mass) if logs.size + rival.size else None
+
+
+def _compact(logs: Array) -> Array:
+    """Drop the points that add nothing, and merge those that one law has alone."""
+    shared = np.isfinite(logs).all(axis=0)
+    share = np.exp(logs.max(axis=0)) * (1 + abs(logs[0] - logs[1]))
+    alone = np.logaddexp.reduce(logs[:, ~shared], axis=1, initial=-np.inf)
+    merged = np.where(np.eye(2, dtype=bool), alone, -np.inf)[:, alone > -np.inf]
+    return np.hstack([logs[:, shared & (share > NEGLIGIBLE)], merged])

@@ -1,0 +1,4 @@
+"""Numerical groundwork that knows nothing of the paper.
+
+Checks on arguments, size limits, exact numbers, edges at 0 and ∞, and searches along a line.
+"""

@@ -1,0 +1,53 @@
+"""One-dimensional minimisation that tolerates infinite values and optima at an edge."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .arguments import Array
+from .edges import quietly, weigh
+from .grouping import Groups, blocks, require_terms
+
+FIXED_POINT_STEPS = 20
+
+
+def minimize(f: Callable[[Array], Array], grid: Array, rounds: int) -> tuple[float, float]:
+    """Return (x, f(x)) at the least of f on a grid that closes in eightfold each round."""
+    values = f(grid)
+    for _ in range(rounds):
+        best = int(np.argmin(values))
+        left, right = max(best - 1, 0), min(best + 1, len(grid) - 1)
+        if max(values[left], values[right]) <= values[best] + 1e-13 * abs(values[best]):
+            break
+        grid = np.union1d(*(np.linspace(grid[end], grid[best], 9) for end in (left, right)))
+        values = f(grid)
+    return float(grid[np.argmin(values)]), float(values.min())
+
+
+def unit_grid(points: int) -> Array:
+    """Return points of [0, 1] that include both ends and crowd towards them."""
+    logits = np.sinh(np.linspace(-4, 4, points))
+    return np.concatenate([[0], 1 / (1 + np.exp(-logits)), [1]])
+
+
+@quietly
+def least_mean_root(a: Array, b: Array, info: Groups) -> Array:
+    """Minimise the mean over I of √(2a/(1 − x) + 2(b + I)/x). Return the rows x and value.
+
+    For one I the best x is √(b + I) / (√a + √(b + I)). For several, their mean weighted by
+    the inverse of their terms takes its place, and is iterated to a fixed point.
+    """
+    steps = FIXED_POINT_STEPS if np.any(info.values != info.values[0]) else 1
+    require_terms(len(info.values), a.size, steps)
+    found = np.empty((2, a.size))
+    for block in blocks(a.size, len(info.values)):
+        upper, lower = a.reshape(-1, 1)[block], b.reshape(-1, 1)[block] + info.values
+        weights = info.shares
+        for _ in range(steps):
+            root = np.sqrt((weights * lower).sum(axis=-1) / weights.sum(axis=-1))[:, None]
+            x = root / (np.sqrt(upper) + root)
+            x[np.isnan(x)] = 0.5  # 0/0 and ∞/∞ arise only where x makes no difference
+            terms = np.sqrt(2 * (weigh(upper, 1 / (1 - x)) + weigh(lower, 1 / x)))
+            weights = info.shares / terms.clip(1e-150, 1e150)
+        found[:, block] = x[:, 0], terms @ info.shares
+    return found.reshape(2, *a.shape)

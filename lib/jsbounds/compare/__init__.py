@@ -1,0 +1,1 @@
+"""Other bounds on the same gap, the table that shows them, and the search that tests them."""

@@ -1,0 +1,89 @@
+"""The eight bounds that `compare_bounds` always shows, each a function of an analysis."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from .._numerics.arguments import Array
+from .._numerics.edges import weigh
+from .._numerics.limits import NotApplicableError
+from ..analysis import Analysis
+from ..bounds import best_alphas, gap_bound
+from ..divergences import kl_divergence
+from . import tilting
+
+Bound = Callable[[Analysis], float]
+
+
+def half_range(analysis: Analysis) -> float:
+    """Return the σ that Hoeffding's lemma gives a bounded loss, under any law."""
+    low, high = _finite_loss_bounds(analysis)
+    return (high - low) / 2
+
+
+def by_domain(analysis: Analysis, term: Callable[[Array], float]) -> float:
+    """Weigh a term of each domain's joint law of (W, Z_i) by γ and 1 − γ, as in (7)."""
+    laws, gamma = analysis.laws, analysis.problem.gamma
+    domains = [(gamma, laws.source), (1 - gamma, laws.target)]
+    return float(sum(weight * term(joint) for weight, joint in domains if weight))
+
+
+def _finite_loss_bounds(analysis: Analysis) -> tuple[float, float]:
+    if not all(map(math.isfinite, analysis.loss_bounds)):
+        raise NotApplicableError("the loss is unbounded, and this needs a finite range")
+    return analysis.loss_bounds
+
+
+def _range(analysis: Analysis) -> float:
+    low, high = analysis.loss_bounds
+    return high - low
+
+
+def _from_product(joint: Array, masses: Array) -> float:
+    """Return the L1 distance from a joint law to the product of P_W and these masses."""
+    return float(abs(joint - np.outer(joint.sum(axis=1), masses)).sum())
+
+
+def _kl(analysis: Analysis) -> float:
+    sigma, problem, info = half_range(analysis), analysis.problem, analysis.information
+    budgets = [info.source + kl_divergence(problem.source, problem.target), info.target]
+    terms = weigh([problem.gamma, 1 - problem.gamma], np.sqrt(2 * np.array(budgets)))
+    return float(weigh(sigma, terms.sum()))
+
+
+def _phi(analysis: Analysis) -> float:
+    def distance(joint: Array) -> float:
+        own = joint.sum(axis=0)
+        return _from_product(joint, own) + float(abs(own - analysis.masses[1]).sum())
+
+    return max(map(abs, _finite_loss_bounds(analysis))) * by_domain(analysis, distance)
+
+
+def _total_variation(analysis: Analysis) -> float:
+    sigma = half_range(analysis)
+    return sigma * by_domain(analysis, lambda joint: _from_product(joint, analysis.masses[1]))
+
+
+def _js(analysis: Analysis, *, best: bool = False) -> float:
+    sigma, problem, info = half_range(analysis), analysis.problem, analysis.information
+    alpha1, alpha2 = best_alphas(problem, info) if best else (0.5, 0.5)
+    return float(gap_bound(problem, info, sigma, alpha1=alpha1, alpha2=alpha2))
+
+
+def _tilted(term: tilting.Term, analysis: Analysis) -> float:
+    loss, masses = analysis.laws.loss, analysis.masses
+    return by_domain(analysis, lambda joint: tilting.at_best_mixture(term, joint, loss, masses))
+
+
+ALL: dict[str, Bound] = {
+    "trivial": _range,
+    "kl": _kl,
+    "phi": _phi,
+    "total_variation": _total_variation,
+    "js": _js,
+    "js_best": partial(_js, best=True),
+    "exact_cgf": partial(_tilted, tilting.exact_cgf),
+    "per_hypothesis": partial(_tilted, tilting.per_hypothesis),
+}

@@ -1,0 +1,202 @@
+"""Six other bounds on the average gap (4), for `compare_bounds` and `worst_case`.
+
+They are our derivations in the paper's setting, in the style of the works named, and not
+quotations. σ is half the loss's range. J is a domain's joint law of (W, Z_i), and q is the
+law of Z_i given W. "Weighted" means γ times the source's term plus 1 − γ times the target's.
+"""
+
+import numpy as np
+import scipy  # its parts load on first use
+
+from .._measures.distributions import log
+from .._numerics.arguments import Array, is_number
+from .._numerics.grouping import blocks
+from .._numerics.limits import NotApplicableError
+from .._numerics.minima import minimize, unit_grid
+from ..analysis import Analysis
+from ..divergences import from_mixture
+from .baselines import Bound, by_domain, half_range
+
+BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
+
+
+def discrepancy(analysis: Analysis) -> float:
+    r"""Pay for the shift by its worst effect on a hypothesis, and for each sample by its I.
+
+    .. math:: \gamma D + \gamma\,\sigma\sqrt{2 I_s} + (1-\gamma)\,\sigma\sqrt{2 I_t}
+
+    D is the largest :math:`L_{P'}(w) - L_P(w)` over the hypotheses in ``analysis.laws``, and
+    may be negative. In the style of Mansour et al., and of Bu, Zou and Veeravalli.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import rivals
+    >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
+    >>> round(rivals.discrepancy(jb.analyze(problem)), 3)
+    2.348
+    """
+    sigma, gamma, info = half_range(analysis), analysis.problem.gamma, analysis.information
+    sampling = gamma * np.sqrt(2 * info.source) + (1 - gamma) * np.sqrt(2 * info.target)
+    return float(gamma * _largest_shift(analysis) + sigma * sampling)
+
+
+def whole_sample(analysis: Analysis) -> float:
+    r"""Pay for the shift as `discrepancy` does, and for the whole training set at once.
+
+    .. math:: \gamma D + \sigma\sqrt{2 H(W)\,(\gamma^2/n_s + (1-\gamma)^2/n_t)}
+
+    The entropy H(W) equals :math:`I(W; Z^M)` for a deterministic learner, and exceeds it for
+    a randomised one. A simulation understates it if it misses likely hypotheses. In the
+    style of Ben-David et al., and of Xu and Raginsky.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import rivals
+    >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
+    >>> round(rivals.whole_sample(jb.analyze(problem)), 3)
+    2.784
+    """
+    sigma, problem, gamma = half_range(analysis), analysis.problem, analysis.problem.gamma
+    p_w = analysis.laws.p_w  # rescaled, since 1 + round-off would make the entropy negative
+    entropy = scipy.special.entr(p_w / p_w.sum()).sum()
+    squared_weights = gamma**2 / problem.n_source + (1 - gamma) ** 2 / max(problem.n_target, 1)
+    sampling = np.sqrt(2 * entropy * squared_weights)
+    return float(gamma * _largest_shift(analysis) + sigma * sampling)
+
+
+def joint_js(analysis: Analysis) -> float:
+    r"""Measure shift and dependence together, by one Jensen-Shannon divergence.
+
+    .. math:: 2\sigma\sqrt{2 D_{\mathrm{JS}}(J, P_W P')}, \quad \text{weighted}
+
+    In the style of Aminian, Toni and Rodrigues.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import rivals
+    >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
+    >>> round(rivals.joint_js(jb.analyze(problem)), 3)
+    3.307
+    """
+
+    def twice_js(joint: Array) -> float:
+        product = np.outer(joint.sum(axis=1), analysis.masses[1])
+        return float(sum(from_mixture(log(np.array([joint.ravel(), product.ravel()])), 0.5)))
+
+    def root_js(joint: Array) -> float:
+        return float(
+            np.sqrt(sum(twice_js(joint[k]) for k in blocks(len(joint), joint[0].size, BLOCK)))
+        )
+
+    return 2 * half_range(analysis) * by_domain(analysis, root_js)
+
+
+def wasserstein(analysis: Analysis) -> float:
+    r"""Multiply how far the outcomes must move by how fast the loss changes with them.
+
+    .. math:: \mathbb{E}_W[\mathrm{Lip}(l(W, \cdot))\; W_1(q, P')], \quad \text{weighted}
+
+    The outcomes must be numbers, and the Lipschitz constant is taken over those listed. In
+    the style of Rodríguez-Gálvez et al.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import rivals
+    >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
+    >>> round(rivals.wasserstein(jb.analyze(problem)), 3)
+    1.937
+    """
+    order, steps = _along_the_line(analysis)
+    lipschitz = (abs(np.diff(analysis.laws.loss[:, order])) / steps).max(axis=1, initial=0)
+
+    def transport(joint: Array) -> float:
+        surplus = joint - np.outer(joint.sum(axis=1), analysis.masses[1])  # P_W (q − P′)
+        crossing = abs(surplus[:, order].cumsum(axis=1)[:, :-1])  # the mass over each step
+        return float(lipschitz @ crossing @ steps)
+
+    return by_domain(analysis, transport)
+
+
+def variance(analysis: Analysis) -> float:
+    r"""Apply the Cauchy-Schwarz inequality under the midpoint m = (q + P′)/2.
+
+    .. math::
+        \mathbb{E}_W \sqrt{\mathrm{Var}_m\, l(W, \cdot) \sum_z (q - P')^2 / m},
+        \quad \text{weighted}
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import rivals
+    >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
+    >>> round(rivals.variance(jb.analyze(problem)), 3)
+    1.202
+    """
+
+    def cauchy_schwarz(joint: Array) -> float:
+        p_w, target = joint.sum(axis=1), analysis.masses[1]
+        seen = p_w > 0
+        given, loss = joint[seen] / p_w[seen, None], analysis.laws.loss[seen]
+        middle = (given + target) / 2
+        mean = (middle * loss).sum(axis=1, keepdims=True)
+        deviation = np.linalg.norm((loss - mean) * np.sqrt(middle), axis=1)
+        chi_square = ((given - target) ** 2 / np.where(middle > 0, middle, 1)).sum(axis=1)
+        return float(p_w[seen] @ (deviation * np.sqrt(chi_square)))
+
+    return by_domain(analysis, cauchy_schwarz)
+
+
+def untied(analysis: Analysis) -> float:
+    r"""Follow the proof of Eq. (8), with a λ for each tail and an α1 for each domain.
+
+    .. math::
+        \sqrt2\,\sigma \Big[\gamma \min_{\alpha_1} \big(\sqrt{a} + \sqrt{b + I_s}\big)
+        + (1-\gamma) \sqrt{I_t}\Big]
+
+    Here a = KL(P′‖R) and b = KL(P‖R). It is never above (8), at any α1 and α2.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import rivals
+    >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
+    >>> round(rivals.untied(jb.analyze(problem)), 3)
+    3.337
+    """
+    sigma, problem, info = half_range(analysis), analysis.problem, analysis.information
+
+    def both_tails(alpha1: Array) -> Array:
+        a, b = from_mixture(problem.log_masses, alpha1)
+        return np.asarray(np.sqrt(a) + np.sqrt(b + info.source))
+
+    _, source = minimize(both_tails, unit_grid(41), rounds=4)
+    roots = problem.gamma * source + (1 - problem.gamma) * np.sqrt(info.target)
+    return float(np.sqrt(2) * sigma * roots)
+
+
+def _largest_shift(analysis: Analysis) -> float:
+    """Return D, the most that a hypothesis loses in going from the source to the target."""
+    source, target = analysis.masses
+    return float((analysis.laws.loss @ (target - source)).max())
+
+
+def _along_the_line(analysis: Analysis) -> tuple[list[int], Array]:
+    """Return the order that sorts the outcomes, and the distances between neighbours."""
+    outcomes = analysis.laws.outcomes.tolist()
+    if not all(map(is_number, outcomes)):
+        raise NotApplicableError("the outcomes are not numbers, so they have no distances")
+    points = np.array(outcomes, dtype=float)
+    steps = np.diff(np.sort(points))
+    if not np.all((steps > 0) & (steps < np.inf)):
+        raise NotApplicableError("the outcomes must be finite, and distinct as floats")
+    return points.argsort().tolist(), steps
+
+
+ALL: dict[str, Bound] = {
+    bound.__name__: bound
+    for bound in (discrepancy, whole_sample, joint_js, wasserstein, variance, untied)
+}

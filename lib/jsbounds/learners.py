@@ -1,0 +1,274 @@
+"""Learners, and the joint laws of (W, Z_i): all that the paper's results see of a learner."""
+
+import reprlib
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._numerics.arguments import Array, checked_hypotheses, function, real
+
+Loss = Callable[[Any, Any], Any]
+
+
+class _Unset:
+    """A member that a subclass must set. A property would block that, or become a default."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        raise AttributeError(f"the learner {owner.__name__} must set {self.name}")
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """What `analyze` needs of a learner. Any object with these three members will do.
+
+    You may subclass it, and set the attributes in the class, in ``__init__`` or as the
+    fields of a dataclass.
+
+    Attributes
+    ----------
+    hypotheses
+        The values that W can take.
+    loss
+        The function l(w, z), which returns a finite number.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from jsbounds import TransferProblem, analyze
+    >>> class FirstBest:
+    ...     hypotheses = (0, 1)
+    ...
+    ...     def loss(self, w, z):
+    ...         return w != z
+    ...
+    ...     def probabilities(self, training_losses):
+    ...         return np.eye(2)[training_losses.argmin(axis=1)]
+    >>> coin = {0: 0.5, 1: 0.5}
+    >>> analyze(TransferProblem(coin, coin, n_source=2), FirstBest()).gap
+    0.25
+    """
+
+    if TYPE_CHECKING:  # read-only, so that frozen learners qualify
+
+        @property
+        def hypotheses(self) -> Sequence[Any]:
+            """The values that W can take."""
+
+        @property
+        def loss(self) -> Loss:
+            """The function l(w, z)."""
+    else:
+        hypotheses, loss = _Unset(), _Unset()
+
+    def probabilities(self, training_losses: Array) -> Array:
+        """Turn training losses (2) into P(W = w | training set).
+
+        Both arrays have a row for each training set and a column for each hypothesis.
+        Hypotheses that tie for the least loss arrive as exactly equal floats.
+        """
+
+
+@dataclass(frozen=True)
+class _FiniteLearner:
+    hypotheses: Sequence[Any]
+    loss: Loss
+
+    def __post_init__(self) -> None:
+        vars(self).update(hypotheses=checked_hypotheses(self.hypotheses))
+        function("loss", self.loss)
+
+
+@dataclass(frozen=True)
+class EWRM(_FiniteLearner):
+    """Empirical weighted risk minimisation, Eq. (3). Ties are shared equally.
+
+    Parameters
+    ----------
+    hypotheses : iterable
+        The values that W can take.
+    loss : callable
+        l(w, z), called with the hypotheses and outcomes as you gave them. Round-off in
+        its values breaks no tie, while whole numbers and fractions are compared exactly.
+
+    Examples
+    --------
+    >>> from jsbounds import EWRM, TransferProblem, analyze
+    >>> coin = {"heads": 0.5, "tails": 0.5}
+    >>> majority = EWRM(hypotheses=["heads", "tails"], loss=lambda w, z: w != z)
+    >>> round(analyze(TransferProblem(coin, coin, n_source=3), majority).gap, 4)
+    0.25
+    """
+
+    def probabilities(self, training_losses: Array) -> Array:
+        """Share the probability among the hypotheses with the least training loss."""
+        best = training_losses == training_losses.min(axis=-1, keepdims=True)
+        return np.asarray(best / best.sum(axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Gibbs(_FiniteLearner):
+    """Draw W with probability proportional to exp(−τ × the training loss (2)).
+
+    Parameters
+    ----------
+    hypotheses, loss
+        As for `EWRM`.
+    inverse_temperature : float
+        The finite τ ≥ 0. At 0 the data are ignored, and as τ grows this becomes `EWRM`.
+
+    Examples
+    --------
+    >>> from jsbounds import Gibbs, TransferProblem, analyze
+    >>> coin = {"heads": 0.5, "tails": 0.5}
+    >>> soft = Gibbs(["heads", "tails"], lambda w, z: w != z, inverse_temperature=2)
+    >>> round(analyze(TransferProblem(coin, coin, n_source=3), soft).gap, 4)
+    0.1354
+    """
+
+    inverse_temperature: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        t = real("inverse_temperature", self.inverse_temperature)
+        vars(self).update(inverse_temperature=t)
+
+    def probabilities(self, training_losses: Array) -> Array:
+        """Return the softmax. The least loss goes first, so that no τ can overflow it."""
+        weights = training_losses - training_losses.min(axis=-1, keepdims=True)
+        with np.errstate(over="ignore"):
+            weights *= -self.inverse_temperature
+        np.exp(weights, out=weights)
+        weights /= weights.sum(axis=-1, keepdims=True)
+        return np.asarray(weights)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A scikit-learn classifier or regressor, fitted with the weights of Eq. (2).
+
+    It is a learner for `simulate`, on outcomes of the form ``(*features, label)``.
+
+    The theorem sees a hypothesis w only through its row of losses l(w, z). That row is a
+    function of w, so it is a learner's output in its own right, with the same gap and no more
+    information. Two fits are therefore the same hypothesis if they have the same loss on
+    every outcome, and (8) holds whatever the estimator minimises. The bound (14) on the excess
+    risk does not: it needs the minimiser of (2) for this very loss.
+
+    Parameters
+    ----------
+    estimator : scikit-learn estimator or pipeline
+        It is cloned for each fit, and never changed. The weights are those of (2) times M,
+        so the default γ gives the ordinary fit to the pooled sample. In a pipeline only the
+        last step gets them. Each ``random_state`` left at None is drawn anew for each fit.
+        A classifier's training set with one class predicts that class.
+    loss : callable, optional
+        ``loss(y_true, y_pred)`` takes two arrays and returns a loss for each entry. The
+        default is 0-1 for a classifier, and the squared error otherwise.
+
+    Notes
+    -----
+    Each sample is a row of the fit, up to 5,000 samples a domain. Beyond that, equal samples
+    share about 5,000 rows and add their weights. This is the same fit if a weight acts as a
+    repeat, but not for settings that count rows, such as ``min_samples_leaf``.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> source = {(0, "no"): 0.4, (0, "yes"): 0.1, (1, "no"): 0.1, (1, "yes"): 0.4}
+    >>> target = {(0, "no"): 0.3, (0, "yes"): 0.2, (1, "no"): 0.2, (1, "yes"): 0.3}
+    >>> problem = jb.TransferProblem(source, target, n_source=500)
+    >>> run = jb.simulate(problem, jb.Model(DecisionTreeClassifier()), repeats=100)
+    >>> round(run.risk, 2), round(run.gap, 2)
+    (0.4, 0.2)
+    """
+
+    estimator: Any
+    _: KW_ONLY
+    loss: Callable[[Any, Any], Any] | None = None
+
+    def __post_init__(self) -> None:
+        needs = ("fit", "get_params")
+        if isinstance(self.estimator, type) or not all(
+            hasattr(self.estimator, n) for n in needs
+        ):
+            raise TypeError(
+                "estimator must be a scikit-learn classifier or regressor, such as "
+                f"LogisticRegression(), got {reprlib.repr(self.estimator)}"
+            )
+        weight_parameter(self.estimator)
+        if self.loss is not None:
+            function("loss", self.loss)
+
+
+def weight_parameter(estimator: Any) -> str:
+    """Return the keyword of `fit` that takes sample weights to the step that predicts."""
+    from sklearn.pipeline import Pipeline
+    from sklearn.utils.validation import has_fit_parameter
+
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return f"{name}__{weight_parameter(last)}"
+    if has_fit_parameter(estimator, "sample_weight"):
+        return "sample_weight"
+    if any(has_fit_parameter(estimator, name) for name in ("params", "fit_params")):
+        # Searches and wrappers hand their keywords on to the estimator inside.
+        inner = getattr(estimator, "estimator", getattr(estimator, "regressor", None))
+        return "sample_weight" if inner is None else weight_parameter(inner)
+    raise TypeError(
+        f"{type(estimator).__name__} takes no sample weights, so it cannot be given the "
+        "weights of Eq. (2). Use an estimator whose fit has sample_weight."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Laws:
+    """The laws of (W, Z_i) in Eqs. (17) and (18), as read-only arrays.
+
+    The tables have a row for each hypothesis and a column for each outcome.
+
+    Attributes
+    ----------
+    hypotheses
+        The values of W.
+    outcomes
+        The values of Z that either domain lists.
+    loss
+        The table l(w, z).
+    source
+        P(W = w, Z_i = z) for a source sample.
+    target
+        The same for a target sample. With none, it is the product of P_W and P′.
+
+    Examples
+    --------
+    >>> from jsbounds import TransferProblem, analyze
+    >>> laws = analyze(TransferProblem({0: 0.5, 1: 0.5}, {1: 1}, n_source=2)).laws
+    >>> laws.hypotheses
+    array([0. , 0.5, 1. ])
+    >>> laws.source
+    array([[0.25, 0.  ],
+           [0.25, 0.25],
+           [0.  , 0.25]])
+    """
+
+    hypotheses: NDArray[Any]
+    outcomes: NDArray[Any]
+    loss: Array
+    source: Array
+    target: Array
+
+    def __post_init__(self) -> None:
+        for array in vars(self).values():
+            array.flags.writeable = False
+
+    @property
+    def p_w(self) -> Array:
+        """The law of W."""
+        return np.asarray(self.source.sum(axis=1))

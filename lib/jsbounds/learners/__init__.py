@@ -1,1 +1,0 @@
-"""Learners. Each one turns a problem into the joint laws of (W, Z_i)."""

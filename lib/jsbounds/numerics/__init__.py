@@ -1,1 +1,0 @@
-"""Numerical machinery: sums and integrals over two distributions, and searches."""

@@ -1,0 +1,162 @@
+import dataclasses
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import jsbounds as jb
+
+SOURCE, TARGET = {0: 0.5, 1: 0.3, 2: 0.2}, {1: 0.3, 2: 0.3, 3: 0.4}
+PROBLEM = jb.TransferProblem(SOURCE, TARGET, 8, n_target=4, gamma=0.5)
+KEYS = ["gap", "risk", "excess_risk", "source_information", "target_information"]
+IGNORE_BIAS = pytest.mark.filterwarnings("ignore:the estimated information is biased")
+
+
+def distance(w, z):
+    return abs(w - z)
+
+
+EWRM, GIBBS = jb.EWRM(range(4), distance), jb.Gibbs(np.linspace(0, 3, 7), distance, 4)
+
+
+def results(analysis):
+    info = analysis.information
+    return np.array(
+        [analysis.gap, analysis.risk, analysis.excess_risk, info.source, info.target]
+    )
+
+
+def errors(run):
+    return np.array([run.standard_errors[key] for key in KEYS])
+
+
+@IGNORE_BIAS
+@pytest.mark.slow
+@pytest.mark.parametrize(("learner", "repeats"), [(EWRM, 1000), (GIBBS, 1000), (None, 200)])
+def test_standard_errors_are_honest(learner, repeats):
+    exact = results(jb.analyze(PROBLEM, learner))
+    runs = [jb.simulate(PROBLEM, learner, repeats=repeats, seed=seed) for seed in range(60)]
+    scores = np.array([(results(run) - exact) / errors(run) for run in runs])
+    spread = np.sqrt(np.mean(scores**2, axis=0))
+    assert spread == pytest.approx(np.ones(5), abs=0.3)
+
+
+@pytest.mark.parametrize("learner", [EWRM, GIBBS, None])
+def test_the_laws_are_those_of_analyze(learner):
+    problem = dataclasses.replace(PROBLEM, n_source=2, n_target=1)
+    run, exact = jb.simulate(problem, learner), jb.analyze(problem, learner)
+    assert run.estimated and not exact.estimated
+    assert (list(run.standard_errors), exact.standard_errors) == (KEYS, {})
+    assert run.loss_bounds == exact.loss_bounds
+    for name, table in vars(exact.laws).items():
+        np.testing.assert_allclose(getattr(run.laws, name), table, atol=0.012)
+    assert dict(jb.compare_bounds(run)) == pytest.approx(
+        dict(jb.compare_bounds(exact)), rel=0.05
+    )
+
+
+@pytest.mark.parametrize("n", [10**8, 10**15])
+def test_huge_samples_reach_the_normal_limit(n):
+    """W is the sign of a sum of n signs, whose information tends to 1 / (π n)."""
+    coin = {0: 0.5, 1: 0.5}
+    run = jb.simulate(jb.TransferProblem(coin, coin, n), jb.EWRM([0, 1], distance))
+    error = run.standard_errors["source_information"]
+    assert abs(run.information.source - 1 / (np.pi * n)) < 3 * error < 0.03 / n
+    assert run.information.target == run.standard_errors["target_information"] == 0
+
+
+def test_samples_without_weight_have_no_information():
+    problem = dataclasses.replace(PROBLEM, gamma=0)
+    run, exact = jb.simulate(problem, GIBBS), jb.analyze(problem, GIBBS)
+    assert (abs(results(run) - results(exact)) <= 4 * errors(run)).all()
+    assert run.information.source == 0
+
+
+def test_a_learner_that_ignores_the_data_gets_no_warning():
+    run = jb.simulate(PROBLEM, jb.Gibbs(range(4), distance, 0), repeats=100)
+    assert run.information.source == pytest.approx(0, abs=1e-20)
+
+
+def test_round_off_breaks_no_tie():
+    coin, tenths = {4: 0.5, 5: 0.5}, np.linspace(4, 5, 11)
+    run = jb.simulate(
+        jb.TransferProblem(coin, coin, 4), jb.EWRM(tenths, lambda w, z: (w - z) ** 2)
+    )
+    p_w = run.laws.source.sum(axis=1)
+    assert p_w[2] == pytest.approx(p_w[3]) == pytest.approx(1 / 8, abs=0.01)
+
+
+def test_the_seed_fixes_the_run():
+    first, again, other = (results(jb.simulate(PROBLEM, GIBBS, seed=s)) for s in (1, 1, 2))
+    assert (first == again).all() and (first != other).all()
+
+
+@pytest.mark.parametrize("repeats", [2, 40, 400])
+def test_hypotheses_that_seldom_repeat_warn_and_the_error_covers_the_bias(repeats):
+    source = dict.fromkeys(range(10), 0.1)
+    problem = jb.TransferProblem(source, source, 1000)
+    with pytest.warns(UserWarning, match="biased upwards.*more repeats"):
+        run = jb.simulate(problem, repeats=repeats)
+    excess = run.information.source - jb.analyze(problem).information.source
+    assert 0.5 < excess / run.standard_errors["source_information"] < 1.5
+
+
+def test_memory_does_not_grow_with_the_repeats(monkeypatch):
+    monkeypatch.setattr("jsbounds._engines.trainers.BLOCK", 2**11)
+
+    def peak(repeats):
+        tracemalloc.start()
+        jb.simulate(PROBLEM, GIBBS, repeats=repeats, progress=False)
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    few = min(peak(20_000), peak(20_000))  # the first run also imports
+    assert peak(200_000) < 1.5 * few
+
+
+@pytest.mark.parametrize(
+    ("delay", "options", "shown"),
+    [(0, {}, True), (0, {"progress": False}, False), (60, {}, False)],
+)
+def test_only_a_long_run_shows_progress(monkeypatch, capsys, delay, options, shown):
+    monkeypatch.setattr("jsbounds._engines.simulation.PROGRESS_DELAY", delay)
+    jb.simulate(PROBLEM, GIBBS, **options)
+    out, err = capsys.readouterr()
+    assert (out, "/10000" in err, bool(err)) == ("", shown, shown)
+
+
+def test_a_run_pickles():
+    run = jb.simulate(PROBLEM, GIBBS)
+    assert pickle.loads(pickle.dumps(run)).standard_errors == run.standard_errors
+
+
+MANY = dict.fromkeys(range(10_000), 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ({"repeats": 1}, ValueError, "repeats must be a whole number of at least 2"),
+        ({"seed": -1}, ValueError, "seed"),
+        ({"learner": "gibbs"}, TypeError, "learner must be"),
+        ({"problem": SOURCE}, TypeError, "problem must be"),
+        ({"problem": jb.TransferProblem(stats.norm(), TARGET, 3)}, TypeError, "outcomes"),
+        ({"problem": jb.TransferProblem(SOURCE, TARGET, 10**19)}, ValueError, "limit is"),
+        (
+            {"problem": jb.TransferProblem(MANY, MANY, 9), "learner": jb.EWRM(range(999), max)},
+            ValueError,
+            "limit is",
+        ),
+        (
+            {"problem": jb.TransferProblem(MANY, MANY, 9), "learner": None, "repeats": 10**9},
+            ValueError,
+            "limit is.*fewer repeats",
+        ),
+    ],
+)
+def test_bad_arguments_are_named(change, error, message):
+    with pytest.raises(error, match=message):
+        jb.simulate(**{"problem": PROBLEM, "learner": GIBBS} | change)

@@ -1,0 +1,325 @@
+import pickle
+import unicodedata
+from decimal import ROUND_HALF_EVEN, Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import jsbounds as jb
+
+CLEAN = "Site,Body length,Note\nZürich,1.5,a\nZürich,2.25,b\n007,1.5,c\nZürich,1.5,d\n"
+EXPECTED = {"007": {1.5: 1}, "Zürich": {1.5: 2 / 3, 2.25: 1 / 3}}
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, value="Body length", domain="Site", saved_as="utf-8", **options):
+        (tmp_path / "data.csv").write_bytes(text.encode(saved_as))
+        return jb.read_domains(tmp_path / "data.csv", value=value, domain=domain, **options)
+
+    return read
+
+
+def column(*cells, separator=";"):
+    return f"Site{separator}Body length\n" + "".join(f"a{separator}{c}\n" for c in cells)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        EUROPEAN,
+        EUROPEAN.replace(";", "\t"),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("1.5", '"1,5"').replace("2.25", '"2,25"'),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        unicodedata.normalize("NFD", CLEAN),
+        CLEAN.replace("Site,Body length", " SITE ,body_Length "),
+        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.replace("\n", ",\n"),
+        "Survey; by site, 2007\n\n" + CLEAN,
+        "sep=;\nSite;;\n" + EUROPEAN,
+        CLEAN.replace(",a", ',"two\nlines, quoted"'),
+    ],
+)
+def test_files_as_people_save_them(read, text):
+    domains = read(text)
+    assert domains == EXPECTED
+    assert domains["Zürich"].n_rows == 3
+
+
+def test_encodings(read):
+    with pytest.raises(ValueError, match=r"not utf-8 text.*set encoding"):
+        read(CLEAN, saved_as="cp1252")
+    assert read(CLEAN, saved_as="cp1252", encoding="cp1252") == EXPECTED
+    with pytest.raises(ValueError, match="encoding must name"):
+        read(CLEAN, encoding="utf-9")
+
+
+def test_missing_values_are_counted(read):
+    with pytest.warns(UserWarning, match="dropped 4 of 8 rows"):
+        assert read(CLEAN + "007,NA,x\n007,,x\n,3,x\n007\n") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "outcomes"),
+    [
+        (["1", "1.0", "-2e1"], {}, [-20, 1]),
+        (["1.234,5", "2"], {}, [2, 1234.5]),
+        (["1,234", "2"], {}, [1.234, 2]),
+        (["1.234", "2"], {"decimal": ","}, [2, 1234]),
+        (["1.234", "0.500"], {}, [0.5, 1.234]),
+        (["0.29", "0.31", "0.25", "0.35"], {"round_to": 0.1}, [0.2, 0.3, 0.4]),
+        (["red", "blue", "7"], {}, ["7", "blue", "red"]),
+    ],
+)
+def test_values(read, cells, options, outcomes):
+    assert list(read(column(*cells), **options)["a"]) == outcomes
+
+
+def test_one_word_among_numbers_is_pointed_out(read):
+    with pytest.warns(UserWarning, match="'12 mm' on line 4"):
+        assert "1" in read(column(1, 2, "12 mm"))["a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (
+            "Title\n" + EUROPEAN,
+            {"value": "mass"},
+            "'mass'. The columns are 'Site', 'Body length'",
+        ),
+        ("Title\n" + CLEAN, {"value": "x", "domain": "y"}, "The columns are 'Site', 'Body"),
+        (CLEAN.replace("Note", "Site"), {}, "several columns are named 'Site'"),
+        (column("1.234", 2), {}, "'1.234' on line 2 could have.*Set decimal"),
+        (column(1, "1,5", separator=","), {}, "line 3 has 3 fields"),
+        (CLEAN.replace(",b", ',"b'), {}, "not valid CSV"),
+        (column(1, "x"), {"round_to": 1}, "'x' on line 3 is not a number"),
+        (CLEAN, {"round_to": 0}, "round_to must be positive"),
+        (column("?"), {"round_to": 1}, "no row has both"),
+        (column(), {}, "no row has both"),
+        ("\n", {}, "empty"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(text, **options)
+
+
+def test_an_unknown_label_lists_the_ones_that_exist(read):
+    with pytest.raises(ValueError, match=r"labelled 7\. There are '007', 'Zürich'"):
+        read(CLEAN)[7]
+
+
+def test_a_file_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr("jsbounds.data.loading.MAX_FILE_BYTES", 10)
+    with pytest.raises(ValueError, match="the limit is 10"):
+        read(CLEAN)
+
+
+def test_samples_pickle(read):
+    assert pickle.loads(pickle.dumps(read(CLEAN)))["Zürich"].n_rows == 3
+
+
+def typed(outcomes):
+    return [(z, type(z)) for z in outcomes]
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcomes"),
+    [
+        (["1.0e+005", "100000", "1E5", "100 000"], [100000]),
+        (["−1,5e−001", "-0", "+2,"], [-0.15, 0, 2]),
+        (["9007199254740993", "9007199254740992", "1.5"], [1.5, 2**53, 2**53 + 1]),
+        (["1e30", "0.1234567890123456789"], [0.1234567890123456789, 10**30]),
+        (["?", "yes", "no"], ["?", "no", "yes"]),
+        (["inf", "sup", "mid"], ["inf", "mid", "sup"]),
+        (["(1, 2]", "(2, 3]"], ["(1, 2]", "(2, 3]"]),
+        (["A1", "B2", "18-25"], ["18-25", "A1", "B2"]),
+    ],
+)
+def test_outcomes_are_exact_and_plain(read, cells, outcomes):
+    assert typed(read(column(*cells))["a"]) == typed(outcomes)
+
+
+@pytest.mark.parametrize("step", ["0.1", "0.02", "5"])
+def test_rounding_agrees_with_decimal_arithmetic(read, step):
+    step, hair = Decimal(step), Decimal("1e-20")
+    values = [k * step / 2 + off for k in range(-40, 40) for off in (-hair, 0, hair)]
+    rounded = [float((x / step).quantize(1, ROUND_HALF_EVEN) * step) for x in values]
+    sample = read(column(*(f"{x:f}" for x in values)), round_to=float(step))["a"]
+    assert sample == {x: rounded.count(x) / len(values) for x in rounded}
+
+
+@pytest.mark.slow
+def test_long_cells_and_wide_tables(read):
+    quoted = 'Site,Body length,Note\na,1,"see below;"\n' + "a,2,plain row of text\n" * 10_000
+    assert read(quoted)["a"].n_rows == 10_001
+    assert read(CLEAN.replace(",b", ',"' + "b, " * 54_000 + '"')) == EXPECTED
+    assert read(CLEAN.replace("\n", ",unused" * 20_000 + "\n", 1)) == EXPECTED
+
+
+@pytest.mark.parametrize("last", ['"n"', '""', "NA"])
+def test_row_names_without_a_header(read, last):
+    text = f'"Site"\t"Body length"\t"Note"\n"1"\t"a"\t5\t{last}\n"2"\t"b"\t6\t{last}\n'
+    assert read(text) == {"a": {5: 1}, "b": {6: 1}}
+
+
+def test_a_separator_after_each_row_is_no_row_name(read):
+    assert read("Site;Body length\na;5;\nb;6;\n") == {"a": {5: 1}, "b": {6: 1}}
+
+
+@pytest.mark.parametrize(
+    ("cell", "missing"),
+    [
+        ("?", []),
+        (".", []),
+        ("-200", [-200]),
+        ("-200,0", [-200]),
+        ("−200,00", ["-200"]),
+        ("-200", ["-200,0"]),
+        ("-99,9", [-99.9]),
+        ("-9,9990", [-9.999]),
+        ("-200", -200),
+        ("Refused", "refused"),
+        ("inf", [np.inf]),
+    ],
+)
+def test_codes_for_missing_values(read, cell, missing):
+    with pytest.warns(UserWarning, match="dropped 1 of 3 rows"):
+        assert read(column("1,5", cell, 2), missing=missing) == {"a": {1.5: 0.5, 2: 0.5}}
+
+
+def test_codes_match_neither_labels_nor_rounded_values(read):
+    text = "Site,Body length\n0,0.2\nNA,1\n"
+    assert read(text, missing=[0], round_to=1) == {"0": {0: 1}, "NA": {1: 1}}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (column("$9.99", "$5"), r"as text: '\$9.99' on line 2"),
+        (column("5%", "7,5 %"), "as text: '5%' on line 2"),
+        (column("3750 g", "3800 g"), "as text: '3750 g' on line 2"),
+        (column(*[0, 1] * 5, "x", "y", "z"), "as text: 'x' on line 12"),
+        (column("3.750", 950, "1.200", separator="\t"), "'3.750' on line 2.*thousands"),
+        (column("3,750", 950, "1,200"), "'3,750' on line 2.*thousands"),
+        ("Site,Body length\nNorth,1\nNORTH,2\n", "'North' and 'NORTH'.*kept apart"),
+        ("Site,Body length\n2007,1\n2007.0,2\n", "'2007' and '2007.0' on line 3"),
+        (CLEAN + "007,NA\n", "dropped 1 of 5 rows.*first on line 6"),
+        ("Site\tBody length\n1\ta\t5\n2\tb\t6\n", "Ignored the first, as a row name"),
+        ("Site\tBody length\n1\t5\t\n2\t6\t\n", "Ignored the last, which is empty"),
+        (column("male", "Male"), "'male' and 'Male'.*kept apart"),
+        (CLEAN + "Total,6.75,\n", "line 6 is kept, but may be a total"),
+        (CLEAN.replace(",a", ',"a\n\na"') + "\nb,x,\n", "'x' on line 9"),
+    ],
+)
+def test_doubts_are_warnings(read, text, message):
+    with pytest.warns(UserWarning, match=message) as caught:
+        read(text)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_a_stray_quote_swallows_no_rows(read):
+    with pytest.raises(ValueError, match="line 4 is not valid CSV"):
+        read(CLEAN.replace(",a", ',"a').replace(",c", ',"c"'))
+
+
+@pytest.mark.parametrize("start", [b"PK\x03\x04\x14\x00\x9c\xe1", b"PAR1\x15\x04\x15\x80"])
+def test_other_formats_are_sent_to_pandas(tmp_path, start):
+    (tmp_path / "data").write_bytes(start)
+    with pytest.raises(ValueError, match="with pandas, and pass the DataFrame"):
+        jb.read_domains(tmp_path / "data", "x", "site")
+
+
+@pytest.mark.parametrize(
+    ("values", "outcomes"),
+    [
+        (pd.Series([0.1, 2, None], dtype="float32"), [0.1, 2]),
+        (pd.Series([0.1, 2, None], dtype="Float32"), [0.1, 2]),
+        (pd.Series([0.1, 2, None], dtype="float32").astype("category"), [0.1, 2]),
+        (pd.Series([2**60, 2**60 + 1, None], dtype="Int64"), [2**60, 2**60 + 1]),
+        (pd.Series([True, False, None], dtype="boolean"), [0, 1]),
+        (pd.Series(["b", "a", None], dtype="string"), ["a", "b"]),
+        (pd.Series(pd.Categorical(["b", "a", None], ["c", "b", "a"])), ["a", "b"]),
+        (pd.Series([1.234, "2", "?"]), [1.234, 2]),
+        (pd.to_datetime(["2007-11-09", "2008-01-01", None]), ["2007-11-09", "2008-01-01"]),
+    ],
+)
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_dataframes_as_people_have_them(values, outcomes, decimal):
+    table = pd.DataFrame({0: 2007.0, 1: values}).set_axis([5, 5, 3])
+    before = table.copy()
+    with pytest.warns(UserWarning, match="dropped 1 of 3 rows"):
+        domains = jb.read_domains(table, 1, 0, decimal=decimal)
+    assert list(domains) == ["2007"]
+    assert typed(domains[2007]) == typed(outcomes)
+    pd.testing.assert_frame_equal(table, before)
+
+
+def test_an_infinity_is_refused_with_its_row():
+    table = pd.DataFrame({"site": "a", "x": [1, -np.inf]}, index=[10, 20])
+    with pytest.raises(ValueError, match="'-inf' on row 20 is infinite"):
+        jb.read_domains(table, "x", "site")
+
+
+def test_one_table_for_each_domain(tmp_path):
+    (tmp_path / "red.csv").write_text("pH\nNA\n3,5\n3\n")
+    tables = {"red": tmp_path / "red.csv", "white": pd.DataFrame({"ph": [3.5], "x": [1]})}
+    with pytest.warns(UserWarning, match="in the table 'red', dropped 1 of 3 rows"):
+        assert jb.read_domains(tables, "pH") == {"red": {3: 0.5, 3.5: 0.5}, "white": {3.5: 1}}
+    with pytest.raises(ValueError, match="in the table 'red', no column is named 'x'"):
+        jb.read_domains(tables, "x")
+
+
+def test_spellings_are_compared_across_tables():
+    tables = {1: pd.DataFrame({"sex": ["male"]}), 2: pd.DataFrame({"sex": ["f", "MALE"]})}
+    with pytest.warns(UserWarning, match="table 2, 'male' and 'MALE' on row 1"):
+        assert jb.read_domains(tables, "sex") == {
+            "1": {"male": 1},
+            "2": {"f": 0.5, "MALE": 0.5},
+        }
+
+
+def test_a_title_that_names_the_one_column_is_no_header(tmp_path):
+    (tmp_path / "a.csv").write_text("Height\nid,height\n1,170\n")
+    assert jb.read_domains({"a": tmp_path / "a.csv"}, "height") == {"a": {170: 1}}
+
+
+def test_a_common_word_is_no_total(read):
+    assert read(column("average", "None", "average"))["a"].n_rows == 3
+
+
+def test_numbers_in_one_table_and_text_in_another_are_refused():
+    tables = {"a": pd.DataFrame({"x": [1]}), "b": pd.DataFrame({"x": ["1", "low", "high"]})}
+    with pytest.raises(ValueError, match="'x' is text in 'b', but not in 'a'"):
+        jb.read_domains(tables, "x")
+
+
+def test_several_columns_are_one_outcome(read):
+    text = "Site,Mass,Sex\na,3750,m\na,4100,m\na,3300,?\na,?,f\nb,3000,\n"
+    with pytest.warns(UserWarning, match="dropped 2 of 5 rows"):
+        domains = read(text, ["mass", "sex"], round_to={"Mass": 500})
+    assert domains == {"a": {(3500, "?"): 1 / 3, (4000, "m"): 2 / 3}}
+    assert typed(next(iter(domains["a"]))) == [(3500, int), ("?", str)]
+    assert domains["a"].on([(4000, "m"), 0]).tolist() == [2 / 3, 0]
+    assert read(CLEAN, ["Body length"])["007"] == {(1.5,): 1}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "error", "message"),
+    [
+        (("data.csv", "x"), {}, TypeError, "one table with `domain`"),
+        (({"a": "data.csv"}, "x", "site"), {}, TypeError, "mapping of tables without it"),
+        (({}, "x"), {}, ValueError, "at least one table"),
+        (("data.csv", [], "site"), {}, ValueError, "one column of values"),
+        (("data.csv", "x", "site"), {"round_to": {"y": 1}}, ValueError, "named 'y'"),
+    ],
+)
+def test_bad_arguments(arguments, options, error, message):
+    with pytest.raises(error, match=message):
+        jb.read_domains(*arguments, **options)
