@@ -6,6 +6,7 @@ from .analysis import Analysis, analyze, simulate
 from .bounds import best_alphas, cgf_bound, excess_risk_bound, gap_bound, sub_gamma_bound
 from .compare import rivals
 from .compare.search import worst_case
+from .compare.sharp import sharp_bound
 from .compare.table import compare_bounds
 from .data.domains import read_domains
 from .divergences import js_divergence, kl_divergence
@@ -32,6 +33,7 @@ __all__ = [
     "kl_divergence",
     "read_domains",
     "rivals",
+    "sharp_bound",
     "simulate",
     "sub_gamma_bound",
     "worst_case",

@@ -10,7 +10,8 @@ from scipy.special import rel_entr
 from . import bounds
 from ._numerics.arguments import Array
 from .analysis import Analysis, analyze
-from .learners import EWRM
+from .compare.sharp import best_lambdas, dual
+from .learners import EWRM, Gibbs
 from .problem import TransferProblem
 
 
@@ -140,6 +141,29 @@ def true_cgf(t: Trial) -> Callable[[float], float]:
         return float(top + np.log(masses @ np.exp(x * centred - top)))
 
     return cgf
+
+
+def worst_losses(problem: TransferProblem, nats: float) -> tuple[float, Array, Array]:
+    """Return λs, f and g_s at the optimum of the sharp bound, for finite domains and γ = 1."""
+    given = np.exp(problem.log_masses), 1.0, np.array([nats, 0])
+    lambdas = best_lambdas(*given)
+    _, f, g, _ = dual(*given, *lambdas)
+    return lambdas[0], f, g[0]
+
+
+def attaining(problem: TransferProblem, nats: float, copies: int) -> Analysis:
+    """Split each outcome into copies, and analyse the learner that nears the sharp bound."""
+    lambda_s, f, _ = worst_losses(problem, nats)
+    source, target = (
+        {(z, u): mass / copies for z, mass in enumerate(masses) for u in range(copies)}
+        for masses in np.exp(problem.log_masses)
+    )
+
+    def loss(w: int, outcome: tuple[int, int]) -> bool:
+        z, u = outcome
+        return bool((w - u) % copies < round(copies * f[z]))
+
+    return analyze(TransferProblem(source, target, 1), Gibbs(range(copies), loss, lambda_s))
 
 
 class Counterexample(NamedTuple):

@@ -99,3 +99,17 @@ def rows():
         f"bare softmax: {ms(bare)}",
         f"{own / bare:.0%} of the time",
     )
+    masses = [dict(enumerate(row)) for row in rng.dirichlet(np.ones(10**5), 2)]
+    given = jb.TransferProblem(*masses, 9, n_target=9), jb.Information(0.05, target=0.1)
+
+    def tuned():
+        alpha1, alpha2 = jb.best_alphas(*given)
+        return jb.gap_bound(*given, 0.5, alpha1=alpha1, alpha2=alpha2)
+
+    theirs, own = timed(tuned)[1], timed(lambda: jb.sharp_bound(*given))[1]
+    yield (
+        "`sharp_bound`, 100,000 outcomes",
+        ms(own),
+        f"`best_alphas` and `gap_bound`: {ms(theirs)}",
+        f"{own / theirs:.0%} of the time",
+    )

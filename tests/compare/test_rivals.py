@@ -109,7 +109,7 @@ def test_one_hypothesis_attains_the_discrepancy_even_below_zero(n):
 
 def test_one_outcome_has_no_gap():
     analysis = jb.analyze(jb.TransferProblem({3: 1}, {3: 1}, 2, n_target=1))
-    assert [bound(analysis) for bound in rivals.ALL.values()] == [0] * 6
+    assert [bound(analysis) for bound in rivals.ALL.values()] == [0] * 7
 
 
 @pytest.mark.parametrize("pair", [(False, True), (Decimal("0.1"), Decimal("0.3"))])
@@ -131,11 +131,11 @@ def test_wasserstein_declines_outcomes_without_distances(pair, reason):
     assert repr(jb.compare_bounds(analysis, extra=rivals.ALL)).count("does not apply") == 1
 
 
-def test_only_untied_does_without_laws_that_are_too_large(mixed):
+def test_only_untied_and_sharp_do_without_laws_that_are_too_large(mixed):
     source, target = mixed.problem.source, mixed.problem.target
     problem = jb.TransferProblem(source, target, 1_000_003, n_target=999_983, gamma=0.3)
     analysis = jb.analyze(problem)
     assert analysis.gap < rivals.untied(analysis) < rivals.untied(mixed)
-    for name in rivals.ALL.keys() - {"untied"}:
+    for name in rivals.ALL.keys() - {"untied", "sharp"}:
         with pytest.raises(TooLargeError):
             rivals.ALL[name](analysis)

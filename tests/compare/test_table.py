@@ -116,7 +116,7 @@ def test_an_estimated_gap_is_given_with_its_error(source_only):
 def test_an_unbounded_loss_has_no_sigma():
     analysis = jb.analyze(jb.TransferProblem(stats.norm(), stats.norm(1), 20))
     bounds = jb.compare_bounds(analysis, extra=rivals.ALL)
-    assert repr(bounds).count("does not apply: the loss is unbounded") == 9
+    assert repr(bounds).count("does not apply: the loss is unbounded") == 10
     assert repr(bounds).count("does not apply") == len(bounds) - 1
     assert bounds["trivial"] == math.inf
     with pytest.raises(NotApplicableError, match="unbounded"):

@@ -32,7 +32,7 @@ WIDE = 10**6  # the mean and variance from which neighbouring log masses lie on 
 _UNDERFLOW = "SciPy's masses of one may have underflowed where the other has mass"
 
 
-def on_atoms(p: Any, q: Any) -> list[Piece]:
+def on_atoms(p: Any, q: Any, fine: bool) -> list[Piece]:
     """Return the log masses of two discrete laws, whose outcomes match as numbers."""
     if isinstance(p, Distribution) and isinstance(q, Distribution):
         return [Piece(log(np.array(align(_by_value(p), _by_value(q))[1:])))]
@@ -44,7 +44,7 @@ def on_atoms(p: Any, q: Any) -> list[Piece]:
     (p, p_loc), (q, q_loc) = unshifted(p), unshifted(q)
     if (q_loc - p_loc).denominator != 1:
         return [Piece(log(np.eye(2)))]  # no atom in common
-    return _on_integers([_continued(p, 0), _continued(q, int(q_loc - p_loc))])
+    return _on_integers([_continued(p, 0), _continued(q, int(q_loc - p_loc))], fine)
 
 
 def _by_value(masses: Distribution) -> Distribution:
@@ -125,14 +125,14 @@ def _require_exact_masses(law: Any) -> None:
         )
 
 
-def _on_integers(laws: list[Continued]) -> list[Piece]:
+def _on_integers(laws: list[Continued], fine: bool) -> list[Piece]:
     """Sum over cells that widen away from each law's centre and the ends of its support."""
     supports = np.array([law.support for law in laws]) + np.array([0, 1])  # as [low, high)
     landmarks = np.append(supports[abs(supports) < EXACT], [law.centre for law in laws])
     near = np.add.outer(landmarks, [-NEAR_EDGES, NEAR_EDGES])
     edges = np.concatenate([near.ravel(), -FAR_EDGES, FAR_EDGES])
     edges = np.unique(edges.clip(supports.min(), supports.max()))
-    rule = refine(partial(both, laws), edges[:-1], edges[1:], integers=True)
+    rule = refine(partial(both, laws), edges[:-1], edges[1:], integers=True, fine=fine)
 
     count = (rule.right - rule.left).sum()
     if count > MAX_ATOMS:
@@ -147,5 +147,5 @@ def _on_integers(laws: list[Continued]) -> list[Piece]:
     ends = [End.at_infinity(side) for side in (-1, 1) if side * math.inf in supports]
     return [
         Piece(best, rival, _UNDERFLOW),
-        *(piece for end in ends for piece in end.pieces(laws)),
+        *(piece for end in ends for piece in end.pieces(laws, fine)),
     ]

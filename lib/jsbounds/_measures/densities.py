@@ -21,7 +21,7 @@ MAX_CENTRE = 1e100  # leaves room for a tail beyond it
 MIN_CDF_MASS = 1e-12  # a smaller difference of CDFs is mostly round-off
 
 
-def on_densities(p: Any, q: Any) -> list[Piece]:
+def on_densities(p: Any, q: Any, fine: bool) -> list[Piece]:
     """Split the line into its ends and the body between them, and integrate each."""
     laws, supports = [p, q], _supports(p, q)
     quantiles = [_quantiles(law) for law in laws]
@@ -36,14 +36,14 @@ def on_densities(p: Any, q: Any) -> list[Piece]:
             [_masses(*law, left, right) for law in zip(laws, quantiles, strict=True)]
         )
 
-    rule = refine(partial(both, densities), left, right, masses=masses)
+    rule = refine(partial(both, densities), left, right, masses=masses, fine=fine)
     body = Piece(
         both(densities, rule.nodes) + rule.log_weights,
         both(densities, rule.nodes, RIVAL) + rule.log_weights,
         "SciPy's log density of one may underflow or overflow where the other has mass",
     )
     rough = _rough(densities, rule.left, rule.right, masses(rule.left, rule.right))
-    return [body, rough, *(piece for end in ends for piece in end.pieces(densities))]
+    return [body, rough, *(piece for end in ends for piece in end.pieces(densities, fine))]
 
 
 def _supports(p: Any, q: Any) -> Array:

@@ -42,13 +42,13 @@ class End:
         """The point at which the end begins."""
         return self.path.origin + self.path.side * self.distance
 
-    def pieces(self, laws: list[Continued]) -> list[Piece]:
+    def pieces(self, laws: list[Continued], fine: bool) -> list[Piece]:
         """Return the log masses in the end, and an atom for each KL that diverges there."""
 
         def logs(depth: Array, fit: int = BEST) -> Array:
             return np.array([self._per_depth(law, depth, fit) for law in laws])
 
-        rule = refine(logs, self.start + DEPTHS[:-1], self.start + DEPTHS[1:])
+        rule = refine(logs, self.start + DEPTHS[:-1], self.start + DEPTHS[1:], fine=fine)
         best, rival = (logs(rule.nodes, fit) + rule.log_weights for fit in (BEST, RIVAL))
         inwards = self.path.direction == INWARDS
         what = f"a pole at {self.path.origin:.6g}" if inwards else "a heavy tail"

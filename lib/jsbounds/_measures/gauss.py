@@ -14,6 +14,7 @@ from .._numerics.arguments import Array
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(8)
 ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE = 1e-11, 1e-9  # of each cell
 MASS_TOLERANCE = 1e-9  # between a cell's nodes and the CDF
+KINK_TOLERANCE = 1e-6  # a cell's overlap times the change in ln(P/P′) across it
 ABSURD_MASS = 1000  # a law with this in one cell will be refused, so it needs no more work
 MIN_WIDTH = 64  # floats or integers. In a narrower cell, the nodes of the halves collide
 MAX_CELLS = 50_000  # that are being halved at one time
@@ -51,12 +52,16 @@ def refine(
     *,
     integers: bool = False,
     masses: Masses | None = None,
+    fine: bool = False,
 ) -> Rule:
-    """Halve each cell [left, right) until halving it changes no divergence."""
+    """Halve each cell [left, right) until halving it changes no divergence.
 
-    def integrals(left: Array, right: Array) -> Array:
+    A `fine` rule also serves a function of P/P′ that has a kink, wherever that may lie.
+    """
+
+    def logs(left: Array, right: Array) -> Array:
         nodes, log_weights = _gauss(left, right, integers)
-        return _integrals(log_densities(nodes) + log_weights)
+        return np.asarray(log_densities(nodes) + log_weights)
 
     settled, stuck = [np.empty((2, 0))], [np.empty((2, 0))]
     while left.size:
@@ -65,11 +70,11 @@ def refine(
         left, right = left[can_halve], right[can_halve]
         middle = left + ((right - left) // 2 if integers else (right - left) / 2)
 
-        whole, halves = (
-            integrals(left, right),
-            integrals(left, middle) + integrals(middle, right),
-        )
+        whole = _integrals(on_nodes := logs(left, right))
+        halves = _integrals(logs(left, middle)) + _integrals(logs(middle, right))
         done = np.isclose(whole, halves, RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE).all(axis=0)
+        if fine:
+            done &= ~(whole[-1] * np.ptp(on_nodes[0] - on_nodes[1], axis=-1) > KINK_TOLERANCE)
         if masses and left.size <= MAX_CELLS_BY_CDF:
             # Only the CDF sees a jump that lies between a cell's edge and its first node.
             done &= ~(abs(whole[:2] - masses(left, right)) > MASS_TOLERANCE).any(axis=0)

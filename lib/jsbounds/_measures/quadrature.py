@@ -61,7 +61,7 @@ class Quadrature:
         return f"{cause}, so the divergence may be off by {size}"
 
 
-def quadrature(p: Any, q: Any) -> Quadrature:
+def quadrature(p: Any, q: Any, *, fine: bool = False) -> Quadrature:
     """Put two checked distributions on shared outcomes, or on nodes if they have densities."""
     if type(p) is type(q) is Distribution:
         return Quadrature(log(np.array(align(p, q)[1:])))
@@ -69,7 +69,7 @@ def quadrature(p: Any, q: Any) -> Quadrature:
         return Quadrature(log(np.eye(2)))  # a density gives the other's atoms no mass
     # Far out in the tails SciPy overflows, and says so. `tails` deals with that.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        pieces = on_densities(p, q) if is_continuous(p) else on_atoms(p, q)
+        pieces = (on_densities if is_continuous(p) else on_atoms)(p, q, fine)
         logs = _compact(np.hstack([piece.logs for piece in pieces]))
         doubts = [doubt for piece in pieces if (doubt := _doubt(piece))]
         totals = np.exp(logs).sum(axis=1)

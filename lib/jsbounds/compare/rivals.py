@@ -1,4 +1,4 @@
-"""Six other bounds on the average gap (4), for `compare_bounds` and `worst_case`.
+"""Seven other bounds on the average gap (4), for `compare_bounds` and `worst_case`.
 
 They are our derivations in the paper's setting, in the style of the works named, and not
 quotations. σ is half the loss's range. J is a domain's joint law of (W, Z_i), and q is the
@@ -16,6 +16,7 @@ from .._numerics.minima import minimize, unit_grid
 from ..analysis import Analysis
 from ..divergences import from_mixture
 from .baselines import Bound, by_domain, half_range
+from .sharp import sharp_bound
 
 BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
 
@@ -178,6 +179,20 @@ def untied(analysis: Analysis) -> float:
     return float(np.sqrt(2) * sigma * roots)
 
 
+def sharp(analysis: Analysis) -> float:
+    """Apply `sharp_bound`, the best that the inputs of Eq. (8) allow, to the loss's range.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import rivals
+    >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
+    >>> round(rivals.sharp(jb.analyze(problem)), 3)
+    2.225
+    """
+    return 2 * half_range(analysis) * sharp_bound(analysis.problem, analysis.information)
+
+
 def _largest_shift(analysis: Analysis) -> float:
     """Return D, the most that a hypothesis loses in going from the source to the target."""
     source, target = analysis.masses
@@ -198,5 +213,5 @@ def _along_the_line(analysis: Analysis) -> tuple[list[int], Array]:
 
 ALL: dict[str, Bound] = {
     bound.__name__: bound
-    for bound in (discrepancy, whole_sample, joint_js, wasserstein, variance, untied)
+    for bound in (discrepancy, whole_sample, joint_js, wasserstein, variance, untied, sharp)
 }
