@@ -50,9 +50,9 @@ def test_eq_8_cannot_be_lowered_and_the_case_is_short(lowered):
 
 def test_the_printed_code_and_a_pickle_reproduce_the_case(lowered, capsys):
     verdict, code = str(lowered).split("\n\n", 1)
-    assert verdict.startswith("Refuted.")
-    assert f"{lowered.bound:.6g}" in verdict
-    exec(code, names := {})
+    assert verdict.startswith("# Refuted, with a ratio of 1.03")
+    assert code.endswith(f"the bound was {lowered.bound:.6g}")
+    exec(str(lowered), names := {})
     assert float(capsys.readouterr().out) == lowered.gap
     assert 0.97 * eq_8(names["analysis"]) == lowered.bound
     copy = pickle.loads(pickle.dumps(lowered))
@@ -136,7 +136,13 @@ def test_a_broken_bound_is_shown_the_problem_that_broke_it(failure, message, cap
 
 @pytest.mark.parametrize(
     ("given", "name"),
-    [({"bound": 3}, "bound"), ({"seed": -1}, "seed"), ({"effort": -1}, "effort")],
+    [
+        ({"bound": 3}, "bound"),
+        ({"seed": -1}, "seed"),
+        ({"effort": -1}, "effort"),
+        ({"quantity": "loss"}, "quantity"),
+        ({"learners": "EWRM"}, "learners"),
+    ],
 )
 def test_bad_arguments_are_named(given, name):
     with pytest.raises((TypeError, ValueError), match=f"^{name} must be"):
@@ -152,3 +158,59 @@ def test_rounding_keeps_a_problem_valid_and_its_supports(shape):
         masses = list(short.problem().source.values())
         assert np.sign(masses).tolist() == np.sign(specimen.source).tolist()
         assert 0 <= np.min(short.table) <= np.max(short.table) <= 1
+
+
+def largest_difference(analysis):
+    """False only on four outcomes or more."""
+    gamma, info, (p, q) = analysis.problem.gamma, analysis.information, analysis.masses
+    roots = np.sqrt([info.source / 2, info.target / 2])
+    return gamma * abs(p - q).max() + roots @ [gamma, 1 - gamma]
+
+
+def sizes_alone(analysis):
+    """False only for a learner that reveals much."""
+    problem, (p, q) = analysis.problem, analysis.masses
+    gamma, n_target = problem.gamma, max(problem.n_target, 1)
+    spread = gamma**2 / problem.n_source + (1 - gamma) ** 2 / n_target
+    return gamma * abs(p - q).sum() / 2 + spread**0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("bound", "options"),
+    [
+        (largest_difference, {}),
+        (sizes_alone, {"seed": 1}),
+        (eq_8, {"quantity": "excess_risk", "learners": "ewrm"}),
+    ],
+)
+def test_bounds_that_fail_only_far_out_are_refuted_by_code_that_runs(bound, options, capsys):
+    found = worst_case(bound, **options)
+    assert found.refuted
+    exec(str(found), names := {})
+    analysis = names["analysis"]
+    assert float(capsys.readouterr().out) == found.value > bound(analysis) == found.bound
+    assert found.gap == analysis.gap
+    assert isinstance(analysis.learner, jb.EWRM) == ("learners" in options)
+
+
+def eq_14(analysis):
+    sigma = np.ptp(analysis.loss_bounds) / 2
+    return jb.excess_risk_bound(analysis.problem, analysis.information, sigma)
+
+
+@pytest.mark.slow
+def test_theorem_iii_3_stands_for_ewrm_and_falls_for_other_learners():
+    assert not worst_case(eq_14, quantity="excess_risk", learners="ewrm", effort=0.5).refuted
+    assert worst_case(eq_14, quantity="excess_risk").refuted
+
+
+@pytest.mark.slow
+def test_the_sharp_bound_is_attained_and_never_exceeded():
+    found = worst_case(rivals.sharp, effort=0.5)
+    assert (found.refuted, found.ratio) == (False, pytest.approx(1, abs=1e-4))
+
+
+def test_a_narrow_refutation_shows_its_digits():
+    found = worst_case(lambda a: a.gap / 1.0002 if a.gap > 0.1 else 1, effort=0)
+    assert found.verdict == "refuted, with a ratio of 1.0002"

@@ -68,6 +68,14 @@ def instance(name: str, value: Any, kind: type) -> None:
         raise TypeError(f"{name} must be of type {kind.__name__}, got {reprlib.repr(value)}")
 
 
+def one_of(name: str, value: Any, choices: Iterable[str]) -> None:
+    """Refuse a word that is not among the choices."""
+    if value not in list(choices):
+        raise ValueError(
+            f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}"
+        )
+
+
 def function(name: str, value: Any) -> None:
     """Refuse a value that cannot be called."""
     if not callable(value):

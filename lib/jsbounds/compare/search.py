@@ -1,27 +1,29 @@
-"""Search small problems for one on which a bound is below the gap.
+"""Search small problems for one on which a bound is below what it claims to bound.
 
-Gibbs learners are the adversary: they run from ignoring the data to fitting it exactly.
+Gibbs learners are the main adversary: they run from ignoring the data to fitting it exactly.
 """
 
 import itertools
 import math
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy  # its parts load on first use
 
-from .._numerics.arguments import Array, function, real, whole
+from .._numerics.arguments import Array, function, one_of, real, whole
 from .._numerics.limits import NotApplicableError, TooLargeError
 from ..analysis import analyze
-from ..learners import Gibbs
+from ..learners import EWRM, Gibbs
 from ..problem import TransferProblem
 from .baselines import Bound
-from .specimens import DECIMALS, SHAPES, Shape, Specimen
+from .specimens import DECIMALS, LEARNERS, Shape, Specimen
 from .table import BoundError, checked
 
-MARGIN = 1e-6  # by which the gap must exceed the bound, far above round-off
+MARGIN = 1e-6  # by which the quantity must exceed the bound, far above round-off
 CLEAR = 1.01  # a ratio that ends the search
 STARTS, CALLS = 30, 110  # random starts of a climb, and about how many calls refine the best
 SKIPPED = -10  # the optimiser needs a finite score for a problem that the bound skips
@@ -30,17 +32,26 @@ STEP = 1e-4  # of the finite differences, a hundred times the last decimal of a 
 
 @dataclass(frozen=True, repr=False)
 class WorstCase:
-    """What `worst_case` found. It prints as a verdict and the code that reproduces it.
+    """What `worst_case` found. It prints as code that reproduces it, under a verdict.
 
     Attributes
     ----------
     gap, bound : float
         The exact average gap (4), and the value of the bound.
+    quantity : str
+        What the bound was tested against. `value` is its exact value.
     """
 
     specimen: Specimen
     gap: float
     bound: float
+    quantity: str = "gap"
+    excess_risk: float = math.nan
+
+    @property
+    def value(self) -> float:
+        """The quantity that the bound claims to bound."""
+        return float(getattr(self, self.quantity))
 
     @property
     def problem(self) -> TransferProblem:
@@ -48,18 +59,18 @@ class WorstCase:
         return self.specimen.problem()
 
     @property
-    def learner(self) -> Gibbs:
+    def learner(self) -> EWRM | Gibbs:
         """The learner, for `analyze`."""
         return self.specimen.learner()
 
     @property
     def refuted(self) -> bool:
-        """Whether the gap exceeds the bound by more than 1e-6."""
-        return self.gap > self.bound + MARGIN
+        """Whether the value exceeds the bound by more than 1e-6."""
+        return self.value > self.bound + MARGIN
 
     @property
     def ratio(self) -> float:
-        """Gap / bound. For a negative bound it is 1 + (gap − bound) / abs(bound)."""
+        """Value / bound. For a negative bound it is 1 + (value − bound) / abs(bound)."""
         if self.bound == 0 or self.bound == -math.inf:
             return math.inf if self.refuted else 0.0
         return self._share(abs(self.bound))
@@ -70,44 +81,64 @@ class WorstCase:
         return CLEAR if self.bound == -math.inf else self._share(abs(self.bound) + MARGIN)
 
     def _share(self, scale: float) -> float:
-        return (self.gap - 2 * min(self.bound, 0)) / scale
+        return (self.value - 2 * min(self.bound, 0)) / scale
+
+    @property
+    def verdict(self) -> str:
+        """The result in words. The ratio has enough digits to tell it from 1."""
+        places = next((k for k in range(3, 9) if round(self.ratio, k) != 1), 3)
+        word = "refuted" if self.refuted else "not refuted"
+        return f"{word}, with a ratio of {self.ratio:.{places}f}" if self.bound > 0 else word
 
     def __repr__(self) -> str:
-        numbers = f"the gap is {self.gap:.6g} and the bound is {self.bound:.6g}"
-        if self.bound > 0:
-            numbers += f", a ratio of {self.ratio:#.5g}"
-        verdict = (
-            f"Refuted. On the problem below, {numbers}."
-            if self.refuted
-            else "Not refuted, which proves nothing: the search tries only some small "
-            f"problems. On the closest, {numbers}."
+        caveat = "That proves nothing: the search tries only some small problems. "
+        text = (
+            f"{self.verdict.capitalize()}. {'' if self.refuted else caveat}On the problem "
+            f"below, the {self.quantity.replace('_', ' ')} is {self.value:.6g}."
         )
-        return f"{textwrap.fill(verdict, 80)}\n\n{self.specimen.code()}"
+        comment = textwrap.indent(textwrap.fill(text, 76), "# ")
+        code = self.specimen.code(self.quantity)
+        return f"{comment}\n\n{code}  # the bound was {self.bound:.6g}"
 
 
-def worst_case(bound: Bound, *, seed: int = 0, effort: float = 1) -> WorstCase:
+Attempt = Callable[[Specimen], WorstCase | None]
+
+
+def worst_case(
+    bound: Bound,
+    *,
+    quantity: str = "gap",
+    learners: str = "any",
+    seed: int = 0,
+    effort: float = 1,
+) -> WorstCase:
     """Search small problems and learners for the largest ratio of the gap (4) to a bound.
 
-    It tries Gibbs learners with up to 3 hypotheses and losses in [0, 1], on the outcomes 0, 1
-    and 2 with up to 30 samples. For each kind of problem it draws random starts and refines
-    the best with L-BFGS-B. It stops after the first such climb that reaches a ratio of 1.01,
-    so larger ratios may exist. A search that refutes nothing proves nothing.
+    The losses lie in [0, 1]. It tries any table of up to 3 hypotheses on up to 6 outcomes,
+    with up to 201 samples, and learners that memorise up to 3 samples of up to 16 outcomes.
+    For each kind of problem it draws random starts and refines the best with L-BFGS-B. It
+    stops after the first such climb that reaches a ratio of 1.01, so larger ratios may exist.
+    A search that refutes nothing proves nothing.
 
     Parameters
     ----------
     bound : function
         It takes an `Analysis` and returns a number. To skip a problem outside its
         assumptions, it returns ``inf`` or raises `NotApplicableError`.
+    quantity : "gap" or "excess_risk", optional
+        What the bound claims to bound: Eq. (4) or Eq. (11), on average.
+    learners : "any", "ewrm" or "gibbs", optional
+        The learners that it claims to hold for.
     seed : int, optional
         The same seed gives the same result.
     effort : float in [0, 1000], optional
-        The length of the search. At 1 it makes two climbs on each of eleven kinds of problem,
-        and calls the bound about 3,000 times. Below 0.5 it leaves out the later kinds.
+        The length of the search. At 1 it makes two climbs on each of about twenty kinds of
+        problem, and calls the bound some 4,000 times. Below 0.5 it leaves out the later kinds.
 
     Returns
     -------
     WorstCase
-        With ``refuted``, ``ratio``, ``gap``, ``bound``, ``problem`` and ``learner``. Its
+        With ``refuted``, ``ratio``, ``value``, ``bound``, ``problem`` and ``learner``. Its
         numbers are rounded to short decimals where that costs the ratio little.
 
     Raises
@@ -128,23 +159,28 @@ def worst_case(bound: Bound, *, seed: int = 0, effort: float = 1) -> WorstCase:
     True
     """
     function("bound", bound)
-    rng, bound = np.random.default_rng(whole("seed", seed, 0)), checked(bound)
-    climbs = max(1, round(2 * len(SHAPES) * real("effort", effort, 0, 1000)))
-    best = None
-    for shape in itertools.islice(itertools.cycle(SHAPES), climbs):
-        best = max(best, _climb(bound, shape, rng), key=_rank)
-        if _rank(best) >= CLEAR:
-            break
-    if best is None:
+    one_of("quantity", quantity, ("gap", "excess_risk"))
+    one_of("learners", learners, LEARNERS)
+    rng, shapes = np.random.default_rng(whole("seed", seed, 0)), LEARNERS[learners]
+    climbs = max(1, round(2 * len(shapes) * real("effort", effort, 0, 1000)))
+    attempt, found = partial(_attempt, checked(bound), quantity), []
+    for shape in itertools.islice(itertools.cycle(shapes), climbs):
+        if case := _climb(attempt, shape, rng):
+            found.append(case)
+            if case._score >= CLEAR:
+                break
+    if not found:
         raise NotApplicableError("on every problem tried, the bound was inf or did not apply")
-    return _shortened(bound, best)
+    # Programs may count on a Gibbs learner, so EWRM is shown only where it says more.
+    best = max(found, key=lambda c: (c.refuted, isinstance(c.learner, Gibbs), c._score))
+    return _shortened(attempt, best)
 
 
 def _rank(case: WorstCase | None) -> float:
     return -math.inf if case is None else case._score
 
 
-def _attempt(bound: Bound, specimen: Specimen) -> WorstCase | None:
+def _attempt(bound: Bound, quantity: str, specimen: Specimen) -> WorstCase | None:
     """Evaluate the bound on one problem. Return None where it says nothing."""
     analysis = analyze(specimen.problem(), specimen.learner())
     try:
@@ -152,17 +188,18 @@ def _attempt(bound: Bound, specimen: Specimen) -> WorstCase | None:
     except (NotApplicableError, TooLargeError):
         return None
     except BoundError as error:
-        message = f"{error}. The problem that caused it:\n\n{specimen.code()}"
+        message = f"{error}. The problem that caused it:\n\n{specimen.code(quantity)}"
         raise BoundError(message) from error.__cause__
-    return WorstCase(specimen, analysis.gap, value) if value < math.inf else None
+    case = WorstCase(specimen, analysis.gap, value, quantity, analysis.excess_risk)
+    return case if value < math.inf else None
 
 
-def _climb(bound: Bound, shape: Shape, rng: np.random.Generator) -> WorstCase | None:
+def _climb(attempt: Attempt, shape: Shape, rng: np.random.Generator) -> WorstCase | None:
     """Refine the best of some random starts, and return the best case seen on the way."""
     seen: list[WorstCase | None] = []
 
     def cost(point: Array) -> float:
-        seen.append(_attempt(bound, shape.specimen(point)))
+        seen.append(attempt(shape.specimen(point)))
         return -math.asinh(max(_rank(seen[-1]), SKIPPED))  # tames ratios in the thousands
 
     start = min((shape.random_point(rng) for _ in range(STARTS)), key=cost)
@@ -173,12 +210,12 @@ def _climb(bound: Bound, shape: Shape, rng: np.random.Generator) -> WorstCase | 
     return max(seen, key=_rank)
 
 
-def _shortened(bound: Bound, best: WorstCase) -> WorstCase:
+def _shortened(attempt: Attempt, best: WorstCase) -> WorstCase:
     """Take the fewest decimals that cost little, and losses from 0 to 1 if those do too."""
     allowance = (best._score - 1) / 10 if best.refuted else 1e-4
     for decimals in range(1, DECIMALS + 1):
         for specimen in (best.specimen.stretched(), best.specimen):
-            case = _attempt(bound, specimen.rounded(decimals))
+            case = attempt(specimen.rounded(decimals))
             if case and case._score >= best._score - allowance:
                 return case
     return best

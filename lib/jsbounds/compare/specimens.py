@@ -1,11 +1,13 @@
 """The small problems that `worst_case` tries, as points of a unit cube and as code."""
 
+import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from .._numerics.arguments import Array
-from ..learners import Gibbs
+from ..learners import EWRM, Gibbs
 from ..problem import TransferProblem
 
 DECIMALS = 6  # of a coordinate, since `analyze` is quick to read short decimals as fractions
@@ -15,7 +17,7 @@ SPREADS = (0.03, 0.1, 0.4)  # of random starts around the centre of the cube
 
 
 class Specimen(NamedTuple):
-    """A problem and a Gibbs learner, in plain numbers. Outcomes count from 0."""
+    """A problem and its learner, in plain numbers. Outcomes count from 0."""
 
     source: list[float]
     target: list[float]
@@ -23,7 +25,7 @@ class Specimen(NamedTuple):
     n_target: int
     gamma: float
     table: list[list[float]]
-    inverse_temperature: float
+    inverse_temperature: float  # of a Gibbs learner, or infinite for EWRM
 
     def problem(self) -> TransferProblem:
         """Build the problem."""
@@ -32,21 +34,25 @@ class Specimen(NamedTuple):
             *domains, self.n_source, n_target=self.n_target, gamma=self.gamma
         )
 
-    def learner(self) -> Gibbs:
+    def learner(self) -> EWRM | Gibbs:
         """Build the learner."""
-        return Gibbs(range(len(self.table)), self.loss, self.inverse_temperature)
+        given, tau = (range(len(self.table)), self.loss), self.inverse_temperature
+        return Gibbs(*given, tau) if tau < math.inf else EWRM(*given)
 
     def loss(self, w: int, z: int) -> float:
         """Look up l(w, z)."""
         return self.table[w][z]
 
-    def code(self) -> str:
-        """Return Python that builds both, and analyses them."""
+    def code(self, quantity: str = "gap") -> str:
+        """Return Python that builds both, analyses them and prints a quantity."""
+        tau = self.inverse_temperature
+        given = f"range({len(self.table)}), lambda w, z: table[w][z]"
         return CODE.format(
             self,
             source=dict(enumerate(self.source)),
             target=dict(enumerate(self.target)),
-            hypotheses=len(self.table),
+            learner=f"Gibbs({given}, {tau})" if tau < math.inf else f"EWRM({given})",
+            quantity=quantity,
         )
 
     def stretched(self) -> "Specimen":
@@ -77,16 +83,17 @@ problem = jb.TransferProblem(
     n_source={0.n_source}, n_target={0.n_target}, gamma={0.gamma},
 )
 table = {0.table}  # l(w, z)
-learner = jb.Gibbs(range({hypotheses}), lambda w, z: table[w][z], {0.inverse_temperature})
+learner = jb.{learner}
 analysis = jb.analyze(problem, learner)
-print(analysis.gap)"""
+print(analysis.{quantity})"""
 
 
 def _rounded_masses(masses: list[float], decimals: int) -> list[float]:
     """Round the masses, keep their support, and let the largest make up the sum."""
     short = [max(round(mass, decimals), 10**-decimals) if mass else 0.0 for mass in masses]
     short[np.argmax(masses)] += 1 - sum(short)
-    return [round(mass, decimals) for mass in short]
+    has_room = round(short[np.argmax(masses)], decimals) > 0  # many outcomes need more decimals
+    return [round(mass, decimals) for mass in short] if has_room else masses
 
 
 class Shape(NamedTuple):
@@ -99,20 +106,24 @@ class Shape(NamedTuple):
     gamma: float | None = 1.0  # None leaves it free
     shift: str = "any"  # or "none", or "support": each domain lacks one outcome
     rare: bool = False  # start from learners that memorise a rare outcome
+    copies: int = 1  # of each outcome. With several, the table is one of `_table`'s two kinds
+    memory: int = 0  # how many outcomes a hypothesis names, if the learner memorises
+    ewrm: bool = False  # in place of Gibbs learners
 
     @property
     def _sizes(self) -> list[int]:
         """How many coordinates set the table, P, P′, γ and the temperature."""
         k, h = self.outcomes, self.hypotheses
-        return [h * k, k, k * (self.shift != "none"), self.gamma is None, h > 1]
+        table, has_temperature = h * k if self.copies == 1 else k, h > 1 and not self.ewrm
+        return [table, k, k * (self.shift != "none"), self.gamma is None, has_temperature]
 
     def random_point(self, rng: np.random.Generator) -> Array:
         """Draw a start. Most have losses of 0 or 1, which tend to attain a bound."""
         point = rng.normal(0.5, rng.choice(SPREADS), sum(self._sizes))
         table = rng.random(self._sizes[0])
-        zero_one = 1 - np.eye(self.hypotheses, self.outcomes).ravel()
+        zero_one = 1 - np.eye(self.hypotheses, self.outcomes).ravel()[: table.size]
         point[: table.size] = rng.choice([table, table.round(), zero_one])
-        if self.hypotheses > 1:
+        if self._sizes[-1]:
             point[-1] = rng.random()
         if self.rare:
             # Hypothesis 1 is slightly worse on outcome 0, and has no loss on outcome 1.
@@ -126,6 +137,8 @@ class Shape(NamedTuple):
         weights = np.exp(TILT * np.array([source, target if target.size else source]))
         if self.shift == "support":
             weights[0, -1] = weights[1, 0] = 0
+        weights = weights.repeat(self.copies, axis=1)
+        tau = HOTTEST * (COLDEST / HOTTEST) ** cold.item() if cold.size else 0.0
         p, q = (weights / weights.sum(axis=1, keepdims=True)).tolist()
         return Specimen(
             p,
@@ -133,13 +146,24 @@ class Shape(NamedTuple):
             self.n_source,
             self.n_target,
             gamma.item() if self.gamma is None else self.gamma,
-            table.reshape(self.hypotheses, -1).tolist(),
-            HOTTEST * (COLDEST / HOTTEST) ** cold.item() if cold.size else 0.0,
+            self._table(table).astype(float).tolist(),
+            math.inf if self.ewrm else tau,
         )
+
+    def _table(self, coordinates: Array) -> Array:
+        """Return l(w, z), with a row for each hypothesis."""
+        u = np.arange(self.copies)
+        if self.memory:  # a hypothesis has no loss on the outcomes that it names
+            return np.array([~np.isin(u, w) for w in itertools.combinations(u, self.memory)])
+        if self.copies > 1:  # the losses that attain the sharp bound, with these means f(z)
+            turns = (u[:, None] - u) % self.copies
+            return np.hstack([turns < round(self.copies * f) for f in coordinates])
+        return coordinates.reshape(self.hypotheses, -1)
 
 
 # One effect at a time comes first: a pure shift that attains a bound would hide a weak term
-# for the information. The later shapes mix the effects, and vary sizes and supports.
+# for the information. The later shapes mix the effects, and vary sizes and supports. The last
+# have many outcomes, much information, and many samples.
 SHAPES = [
     Shape(2, 1),
     Shape(2, 2, shift="none"),
@@ -152,4 +176,14 @@ SHAPES = [
     Shape(2, 2, n_source=3, n_target=5, gamma=None),
     Shape(3, 2, gamma=None, shift="support"),
     Shape(3, 3, n_target=0, shift="none"),
+    Shape(6, 1),
+    Shape(2, 8, copies=8),
+    Shape(1, 16, shift="none", copies=16, memory=1),
+    Shape(1, 28, n_source=2, shift="none", copies=8, memory=2),
+    Shape(1, 28, n_target=2, gamma=0.0, shift="none", copies=8, memory=2),
+    Shape(1, 84, n_source=3, shift="none", copies=9, memory=3),
+    Shape(2, 2, n_source=201, n_target=0),
 ]
+# EWRM goes wrong when many samples make it sure of the source's best, so that comes first.
+_AS_EWRM = [shape._replace(ewrm=True) for shape in [SHAPES[-1], *SHAPES[:-1]]]
+LEARNERS = {"any": [*SHAPES, _AS_EWRM[0], _AS_EWRM[6]], "gibbs": SHAPES, "ewrm": _AS_EWRM}
