@@ -14,6 +14,7 @@ parts:
   - caption: Review it
     chapters:
       - file: chapters/report
+      - file: chapters/sharp
       - file: chapters/slack
       - file: chapters/rivals
       - file: chapters/improve
@@ -23,7 +24,6 @@ parts:
       - file: chapters/classifier
       - file: chapters/learners
       - file: chapters/unbounded
-      - file: chapters/scale
   - caption: Reference
     chapters:
       - file: chapters/by-number
@@ -31,4 +31,5 @@ parts:
       - file: chapters/parameters
       - file: chapters/api
       - file: chapters/limits
+      - file: chapters/scale
       - file: chapters/bibliography

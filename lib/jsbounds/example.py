@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import bounds
 from ._numerics.arguments import Array, real, reals, whole
 from ._numerics.edges import weighted
-from .analysis import analyze
+from .analysis import Analysis, analyze
 from .compare.table import compare_bounds
 from .divergences import js_divergence
 from .problem import Information, TransferProblem
@@ -175,8 +175,8 @@ def figure2_overlay(problem: TransferProblem, table: Table) -> Overlay:
 
 def explorer_curves(
     p_s: float, p_t: float, size: int, gamma: float, alpha1: Array, alpha2: Array
-) -> tuple[float, Array, Array]:
-    """Return the gap, the best α2 for each α1, and Eq. (8) along `alpha2` and then at the best.
+) -> tuple[Analysis, Array, Array]:
+    """Return the analysis, the best α2 for each α1, and (8) along `alpha2` and at the best.
 
     A third of the samples come from the target.
     """
@@ -190,4 +190,4 @@ def explorer_curves(
     values = bounds.gap_bound(
         problem, analysis.information, SIGMA, alpha1=alpha1[:, None], alpha2=grid
     )
-    return analysis.gap, best, values
+    return analysis, best, values

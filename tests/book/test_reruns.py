@@ -38,12 +38,17 @@ RERUNS = [
     ("proofs", OTHER, [f"which here is {GAP} against"]),
     ("general-losses", {"p_s": 0, "p_t": 1, "c": 2}, ["the corrected (37′) gives 0,"]),
     ("report", {"p_t": 0.9}, ["pₜ = 0.9.", "Every verdict agrees"]),
+    (
+        "sharp",
+        {"p_s": 0, "p_t": 0.75, "nats": 0},
+        ["plain ones: 0.25", "the sharp bound is 1.00"],
+    ),
     ("slack", OTHER, [f"the true gap is {GAP}.", "itself leaves room too"]),
     ("rivals", APART, ["0 of the other 7"]),
     (
         "improve",
         {"factor": 1.5, "effort": 0.05},
-        ["mine does not refute it, with a ratio of 0.66"],
+        ["mine is not refuted, with a ratio of 0.66"],
     ),
     ("own-data", {"source": "Biscoe"}, ["divergence is 0.355", "shift can be told", "no help"]),
     (

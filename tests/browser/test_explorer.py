@@ -12,6 +12,7 @@ def expect_values(page, problem, alpha1, alpha2):
     bound = jb.gap_bound(problem, analysis.information, 2, alpha1=alpha1, alpha2=alpha2)
     assert page.inner_text(".readout") == f"At α₂ = {alpha2:.2f} the bound is {bound:.3f}."
     assert f"gap is {analysis.gap:.3f}".replace("-", "−") in page.inner_text(".summary")
+    assert f"sharp bound is {jb.rivals.sharp(analysis):.3f}" in page.inner_text(".summary")
 
 
 def test_each_slider_redraws_the_librarys_numbers_by_keyboard_from_disk(visit, disk):

@@ -111,7 +111,7 @@ def test_the_closest_approach_to_each_bound(figures, monkeypatch, name, closest)
     (row,) = json.loads(json.dumps(verification.verify(figures)))["claims"]
     assert row["closest"] == pytest.approx(closest, abs=5e-4)
     released = "name where statement method slip expected verdict evidence ok"
-    assert row.keys() == {*released.split(), "closest"}
+    assert row.keys() == {*released.split(), "closest", "ours"}
 
 
 @pytest.mark.parametrize(

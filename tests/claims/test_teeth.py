@@ -118,3 +118,11 @@ def test_a_sigma_too_small(monkeypatch, name):
 def test_the_slip_in_appendix_c_vanishes_at_equal_weights(monkeypatch):
     monkeypatch.setattr(proofs, "Trial", lambda analysis, *_: Trial(analysis, 0.1, 0.5))
     assert CHECKS["slip_in_appendix_c"]().verdict == "confirmed"
+
+
+@pytest.mark.parametrize("factor", [0.998, 1.002])
+def test_a_sharp_bound_that_is_too_small_or_not_sharp(monkeypatch, factor):
+    monkeypatch.setattr(
+        jb.rivals, "sharp_bound", lambda *given: factor * jb.sharp_bound(*given)
+    )
+    assert CHECKS["sharp_bound_is_attained"]().verdict == NOT_REPRODUCED

@@ -17,11 +17,12 @@ for (const root of document.querySelectorAll(".explorer:not(.live)")) {
   root.insertAdjacentHTML(
     "beforeend",
     `<div class="panel"><div class="sliders">${controls.join("")}</div>
+      <p class="readout" aria-live="polite"></p><p class="summary" aria-live="polite"></p>
       <svg tabindex="0" role="img"
         aria-label="The bound against alpha 2. The left and right arrow keys read its values."></svg>
       <p class="key"><span class="key-bound">bound (8)</span> <span class="key-best">best α₂</span>
-        <span class="key-trivial">trivial bound</span> <span class="key-gap">true gap</span></p>
-      <p class="readout" aria-live="polite"></p><p class="summary" aria-live="polite"></p></div>`,
+        <span class="key-trivial">trivial bound</span> <span class="key-sharp">sharp bound</span>
+        <span class="key-gap">true gap</span></p></div>`,
   );
   const inputs = [...root.querySelectorAll("input")];
   const svg = root.querySelector("svg");
@@ -39,7 +40,7 @@ for (const root of document.querySelectorAll(".explorer:not(.live)")) {
     });
     const [p, m, g, a] = inputs.map((input) => Number(input.value));
     const { M, gamma } = data.sliders;
-    const { gap, curves } = data.settings[(p * M.length + m) * gamma.length + g];
+    const { gap, sharp, curves } = data.settings[(p * M.length + m) * gamma.length + g];
     let total = 0;
     const bound = curves[a].steps.map((step) => (total += step) / data.scale);
     const least = curves[a].least / data.scale;
@@ -64,7 +65,7 @@ for (const root of document.querySelectorAll(".explorer:not(.live)")) {
       <path class="axis" d="M${x(0)} ${box.top}V${floor}H${x(1)}"/>
       ${text(x(0.5), box.height - 6, "middle", "α₂")}
       ${text(-floor / 2, 14, "middle", "loss", 'transform="rotate(-90)"')}
-      ${level(data.trivial, "trivial")}${level(gap, "gap")}
+      ${level(data.trivial, "trivial")}${level(sharp, "sharp")}${level(gap, "gap")}
       <polyline class="bound" points="${points.join(" ")}"/>
       <path class="axis" opacity="0.4" d="M${x(data.alpha2[cursor])} ${box.top}V${floor}"/>
       <circle class="cursor" r="4" cx="${x(data.alpha2[cursor])}" cy="${y(bound[cursor])}"/>
@@ -75,7 +76,7 @@ for (const root of document.querySelectorAll(".explorer:not(.live)")) {
       (flat
         ? `The bound is ${format(least)} for every α₂. `
         : `The best α₂ is ${format(curves[a].at)}, with bound ${format(least)}. `) +
-      `The true gap is ${format(gap)}.`;
+      `The sharp bound is ${format(sharp)}, and the true gap is ${format(gap)}.`;
   };
 
   const point = (event) => {

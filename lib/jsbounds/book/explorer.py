@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._numerics.arguments import whole
+from ..compare.rivals import sharp
 from ..example import SIGMA, explorer_curves
 from ..plots import STYLE, legend, panels, render
 
@@ -35,7 +36,7 @@ def explorer_data(p_s: float, sizes: Sequence[int]) -> dict[str, Any]:
     }
     settings = []
     for p_t, m, gamma in itertools.product(*sliders.values()):
-        gap, best, values = explorer_curves(p_s, p_t, m, gamma, alpha1, ALPHA2)
+        run, best, values = explorer_curves(p_s, p_t, m, gamma, alpha1, ALPHA2)
         curves = [
             {
                 "steps": np.diff(row[:-1], prepend=0).tolist(),
@@ -46,7 +47,9 @@ def explorer_data(p_s: float, sizes: Sequence[int]) -> dict[str, Any]:
                 np.rint(values * SCALE).astype(int).tolist(), best.tolist(), strict=True
             )
         ]
-        settings.append({"gap": round(gap, 3), "curves": curves})
+        settings.append(
+            {"gap": round(run.gap, 3), "sharp": round(sharp(run), 3), "curves": curves}
+        )
     sliders["alpha1"] = alpha1.tolist()
     opening = [int(np.abs(np.subtract(sliders[k], x)).argmin()) for k, x in OPENING.items()]
     constants = {"alpha2": ALPHA2.tolist(), "scale": SCALE, "trivial": 2 * SIGMA}
@@ -69,7 +72,7 @@ def explorer_html(data: dict[str, Any]) -> str:
         f'<div class="explorer"><style>{style}</style>'
         f'<img src="data:image/png;base64,{_still(data)}" '
         'width="560" alt="Eq. (8) against alpha 2 '
-        'for the opening setting, with its least point, the trivial bound and the true gap.">'
+        'for the opening setting, with its least point, two other bounds and the true gap.">'
         f'<script type="application/json">{json.dumps(data, separators=(",", ":"))}</script>'
         f"<script>{script}</script></div>"
     )
@@ -88,6 +91,7 @@ def _still(data: dict[str, Any]) -> str:
     axes.plot(ALPHA2, np.cumsum(curve["steps"]) / SCALE, label="Eq. (8)", **STYLE["js"])
     axes.plot(curve["at"], curve["least"] / SCALE, label=r"best $\alpha_2$", **STYLE["best"])
     axes.axhline(data["trivial"], label="trivial bound", **STYLE["trivial"])
+    axes.axhline(setting["sharp"], label="sharp bound", **STYLE["tight"])
     axes.axhline(setting["gap"], label="true gap", **STYLE["truth"])
-    legend(axes, columns=4)
+    legend(axes)
     return base64.b64encode(render(axes, "png")).decode()

@@ -36,6 +36,7 @@ class Claim(NamedTuple):
     method: str
     expected: str
     slip: bool = False
+    ours: bool = False  # the book's claim, and not the paper's
 
     @property
     def name(self) -> str:
@@ -51,13 +52,12 @@ def claim(
     statement: str,
     method: str = NUMERICAL,
     expected: str = CONFIRMED,
-    *,
-    slip: bool = False,
+    **kind: bool,
 ) -> Callable[[Check], Check]:
-    """Record the claim that the function below checks."""
+    """Record the claim that the function below checks. `kind` may set `slip` or `ours`."""
 
     def record(check: Check) -> Check:
-        RECORD.append(Claim(check, where, statement, method, expected, slip))
+        RECORD.append(Claim(check, where, statement, method, expected, **kind))
         return check
 
     return record

@@ -1,0 +1,27 @@
+"""The book's own theorem, checked as the paper's are."""
+
+from ..compare import rivals
+from ..example import source_only
+from ..proof import attaining
+from .trials import chosen, trials
+from .verdicts import PROOF, Finding, bounded, claim
+
+
+@claim(
+    "The sharp bound",
+    "B* bounds the average gap for a bounded loss, is at most (8), and is attained.",
+    PROOF,
+    ours=True,
+)
+def sharp_bound_is_attained() -> Finding:
+    """Set B* between the gap and (8), and against the learner that is built to reach it."""
+    cases = [(t, rivals.sharp(t.analysis)) for t in trials()[:30] + chosen()]
+    share = max(t.analysis.gap / bound for t, bound in cases)
+    worst = attaining(source_only(1), nats=0.2, copies=20)
+    reached = worst.gap / rivals.sharp(worst)
+    return bounded(
+        max(share, reached),
+        f"On {len(cases)} random and chosen problems the gap reaches at most {share:.1%} of "
+        f"it. On 20 copies of the example's outcomes, a Gibbs learner reaches {reached:.2%}.",
+        agrees=reached > 0.999 and all(b <= t.eq_8(t.sigma) + 1e-8 for t, b in cases),
+    )
