@@ -1,5 +1,6 @@
 """The sharp bound against its primal problem, closed forms, and learners that attain it."""
 
+import itertools
 import math
 
 import numpy as np
@@ -170,3 +171,31 @@ def test_an_unbounded_loss_has_no_row():
     normal = jb.analyze(jb.TransferProblem(stats.norm(), stats.norm(1), 5))
     with pytest.raises(jb.NotApplicableError, match="unbounded"):
         rivals.sharp(normal)
+
+
+def test_it_is_all_but_attained_with_samples_from_both_domains():
+    source = {(0, 0): 0.24, (0, 1): 0.24, (1, 0): 0.26, (1, 1): 0.26}
+    target = dict.fromkeys([(1, 0), (1, 1), (2, 0), (2, 1)], 0.25)
+    problem = jb.TransferProblem(source, target, 20, n_target=10, gamma=0.3)
+    run = jb.analyze(problem, jb.Gibbs([0, 1], lambda w, z: [0, w != z[1], 1][z[0]], 8))
+    assert 0 < rivals.sharp(run) - run.gap < 3e-6
+
+
+def test_a_table_of_tosses_nears_it_as_the_copies_grow():
+    """The learner of the chapter's proof, for one outcome and a sample of each domain."""
+    f, g_s, g_t, gamma = 0.6, 0.3, 0.3, 0.3
+
+    def share(copies):
+        tables = np.array(list(itertools.product([0, 1], repeat=copies)))
+        bias = np.full((copies, copies, copies), f)  # by source sample, target sample and copy
+        u = np.arange(copies)
+        bias[:, u, u], bias[u, :, u] = g_t, g_s
+        joint = np.where(tables[:, None, None], bias, 1 - bias).prod(axis=-1) / copies**2
+        p_w, laws = joint.sum(axis=(1, 2)), [joint.sum(axis=2), joint.sum(axis=1)]
+        nats = [special.rel_entr(law, p_w[:, None] / copies).sum() for law in laws]
+        gap = p_w @ tables.mean(axis=1) - np.sum(
+            (gamma * laws[0] + (1 - gamma) * laws[1]) * tables
+        )
+        return gap / sharp([1], [1], *nats, gamma)
+
+    assert 0.97 < share(3) < share(10) <= 1
