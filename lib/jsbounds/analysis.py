@@ -282,6 +282,11 @@ def simulate(
 
     It draws how often each outcome occurs, so the cost does not grow with the sample sizes.
 
+    .. warning::
+        The problem's two distributions are the population. If they come from a table, a model
+        is tested on the very rows that it was trained on, and its risk on new rows can be far
+        higher. `transfer_model` estimates that.
+
     Parameters
     ----------
     problem : TransferProblem
@@ -305,7 +310,7 @@ def simulate(
     -----
     UserWarning
         If more than 5% of an information seems to be bias, as when hypotheses seldom repeat.
-        The bias is upwards, which is the safe side of a bound.
+        It can also be too low, if a rare hypothesis was missed. The errors allow for both.
 
     Examples
     --------

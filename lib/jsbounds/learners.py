@@ -152,7 +152,8 @@ class Gibbs(_FiniteLearner):
 class Model:
     """A scikit-learn classifier or regressor, fitted with the weights of Eq. (2).
 
-    It is a learner for `simulate`, on outcomes of the form ``(*features, label)``.
+    It is a learner for `simulate`, on outcomes of the form ``(*features, label)``. For a
+    model's error on new rows, use `transfer_model` instead.
 
     The theorem sees a hypothesis w only through its row of losses l(w, z). That row is a
     function of w, so it is a learner's output in its own right, with the same gap and no more
@@ -164,18 +165,18 @@ class Model:
     ----------
     estimator : scikit-learn estimator or pipeline
         It is cloned for each fit, and never changed. The weights are those of (2) times M,
-        so the default γ gives the ordinary fit to the pooled sample. In a pipeline only the
-        last step gets them. Each ``random_state`` left at None is drawn anew for each fit.
-        A classifier's training set with one class predicts that class.
+        so the default γ gives the ordinary fit, which needs no weights. In any pipeline only
+        the last step gets them. Each ``random_state`` left at None is drawn anew for each
+        fit. A classifier's training set with one class predicts that class.
     loss : callable, optional
         ``loss(y_true, y_pred)`` takes two arrays and returns a loss for each entry. The
         default is 0-1 for a classifier, and the squared error otherwise.
 
     Notes
     -----
-    Each sample is a row of the fit, up to 5,000 samples a domain. Beyond that, equal samples
-    share about 5,000 rows and add their weights. This is the same fit if a weight acts as a
-    repeat, but not for settings that count rows, such as ``min_samples_leaf``.
+    Each sample is a row of the fit, up to 100,000 in all. Beyond that, both domains are thinned
+    alike, equal samples add their weights, and a warning says so. This is the same fit if a
+    weight acts as a repeat, but not for settings that count rows, such as ``min_samples_leaf``.
 
     Examples
     --------
@@ -202,29 +203,8 @@ class Model:
                 "estimator must be a scikit-learn classifier or regressor, such as "
                 f"LogisticRegression(), got {reprlib.repr(self.estimator)}"
             )
-        weight_parameter(self.estimator)
         if self.loss is not None:
             function("loss", self.loss)
-
-
-def weight_parameter(estimator: Any) -> str:
-    """Return the keyword of `fit` that takes sample weights to the step that predicts."""
-    from sklearn.pipeline import Pipeline
-    from sklearn.utils.validation import has_fit_parameter
-
-    if isinstance(estimator, Pipeline):
-        name, last = estimator.steps[-1]
-        return f"{name}__{weight_parameter(last)}"
-    if has_fit_parameter(estimator, "sample_weight"):
-        return "sample_weight"
-    if any(has_fit_parameter(estimator, name) for name in ("params", "fit_params")):
-        # Searches and wrappers hand their keywords on to the estimator inside.
-        inner = getattr(estimator, "estimator", getattr(estimator, "regressor", None))
-        return "sample_weight" if inner is None else weight_parameter(inner)
-    raise TypeError(
-        f"{type(estimator).__name__} takes no sample weights, so it cannot be given the "
-        "weights of Eq. (2). Use an estimator whose fit has sample_weight."
-    )
 
 
 @dataclass(frozen=True, eq=False)

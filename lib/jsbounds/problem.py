@@ -81,8 +81,8 @@ class TransferProblem:
 
     @property
     def log_masses(self) -> Array:
-        """The rows ln P and ln P′ on shared points."""
-        return self.quadrature.logs
+        """The rows ln P and ln P′ on shared points, as a read-only array."""
+        return np.broadcast_to(self.quadrature.logs, self.quadrature.logs.shape)
 
 
 @dataclass(frozen=True, init=False)

@@ -2,17 +2,19 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.ensemble import ExtraTreesRegressor, VotingClassifier
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, VotingClassifier
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge, SGDClassifier
 from sklearn.metrics import zero_one_loss
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import Binarizer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import jsbounds as jb
@@ -22,6 +24,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:the estimated information is bia
 SOURCE = {(0, "no"): 0.4, (0, "yes"): 0.1, (1, "no"): 0.1, (1, "yes"): 0.4}
 TARGET = {(0, "no"): 0.1, (0, "yes"): 0.4, (1, "no"): 0.4, (1, "yes"): 0.1}
 PROBLEM = jb.TransferProblem(SOURCE, TARGET, 7, n_target=2)
+WEIGHTED = jb.TransferProblem(SOURCE, TARGET, 7, n_target=2, gamma=0.5)
 
 
 def alike(outcomes, n=30):
@@ -40,6 +43,7 @@ def assert_same_laws(first, second):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*weights merged")
 @pytest.mark.parametrize("n", [7, 10**8])
 def test_a_constant_regressor_is_the_weighted_mean(n):
     source, target = {0: 0.5, 1: 0.3, 3: 0.2}, {1: 0.5, 2: 0.5}
@@ -129,8 +133,16 @@ def test_an_estimators_warning_is_given_once():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: jb.Model(KNeighborsClassifier()), TypeError, "KNeighborsClassifier takes no"),
-        (lambda: jb.Model(make_pipeline(KNeighborsClassifier())), TypeError, "sample weights"),
+        (
+            lambda: run(WEIGHTED, KNeighborsClassifier()),
+            TypeError,
+            "KNeighborsClassifier takes no",
+        ),
+        (
+            lambda: run(WEIGHTED, make_pipeline(KNeighborsClassifier())),
+            TypeError,
+            "sample weights",
+        ),
         (lambda: jb.Model(Ridge), TypeError, "estimator must be"),
         (lambda: jb.Model(Ridge(), loss="0-1"), TypeError, "loss must be a function"),
         (lambda: run(PROBLEM, KMeans()), TypeError, "classifier or a regressor"),
@@ -152,3 +164,89 @@ def test_an_estimators_warning_is_given_once():
 def test_what_a_model_cannot_use_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+A = {(0, 0): 0.45, (0, 1): 0.05, (1, 0): 0.05, (1, 1): 0.45}
+B = {(0, 0): 0.05, (0, 1): 0.45, (1, 0): 0.45, (1, 1): 0.05}
+
+
+def test_both_domains_are_thinned_alike():
+    source, target = {(0, 0.0): 0.5, (1, 1.0): 0.5}, {(0, 0.0): 0.5, (10, 1.0): 0.5}
+    pipeline = make_pipeline(StandardScaler(), Lasso(0.1))
+    with pytest.warns(UserWarning, match="weights merged"):
+        found = run(jb.TransferProblem(source, target, 500_000, n_target=5000), pipeline)
+    rows = np.repeat([*source, *target], [250_000, 250_000, 2500, 2500], axis=0)
+    direct = pipeline.fit(rows[:, :1], rows[:, 1]).predict([[0], [10]])
+    assert found.risk == pytest.approx(np.mean((direct - [0, 1]) ** 2), rel=0.05)
+
+
+def test_merged_weights_are_named_and_a_share_of_them_is_refused():
+    with pytest.warns(UserWarning, match="10,000,000 samples share about 100,000 rows"):
+        run(
+            jb.TransferProblem(A, A, 10**7),
+            SGDClassifier(loss="log_loss", max_iter=1, tol=None),
+            2,
+        )
+    with pytest.raises(ValueError, match=r"max_samples=0\.5.*whole number"):
+        run(jb.TransferProblem(A, A, 10**10), RandomForestClassifier(max_samples=0.5))
+
+
+def test_a_search_around_a_pipeline_scores_its_folds_with_the_weights():
+    problem = jb.TransferProblem(B, A, 300, n_target=60, gamma=0.1)
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression())
+    search = GridSearchCV(pipeline, {"logisticregression__C": [1e-6, 1]}, cv=2)
+    assert run(problem, search, 2).risk == pytest.approx(0.1)
+
+
+def test_a_vote_of_pipelines_works_with_metadata_routing():
+    with config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+        last = LogisticRegression().set_fit_request(sample_weight=True)
+        vote = VotingClassifier([("only", make_pipeline(scaler, last))])
+        found = run(jb.TransferProblem(B, A, 300, n_target=60, gamma=0.1), vote, 2)
+    assert found.risk == pytest.approx(0.1)
+
+
+def test_a_step_that_overwrites_its_input_changes_no_outcome():
+    problem = alike([(2, 0), (3, 1)])
+    first, second = (
+        run(
+            problem,
+            make_pipeline(Binarizer(threshold=2.5, copy=copy), DecisionTreeClassifier()),
+        )
+        for copy in (False, True)
+    )
+    assert first.risk == second.risk == 0
+
+
+def test_one_huge_loss_merges_no_hypotheses():
+    masses = {(0, 0.0): 0.5, (0, 1.0): 0.5, (0, 1e12): 0}
+    found = run(jb.TransferProblem(masses, masses, 5), DummyRegressor(), 300)
+    assert len(found.laws.hypotheses) == 6
+    assert abs(found.gap - 0.1) < 3 * found.standard_errors["gap"] < 0.04
+
+
+def test_the_seed_reaches_into_grids_and_splitters():
+    grid = {"dummyclassifier": [DummyClassifier(strategy="uniform")]}
+    search = GridSearchCV(make_pipeline(DummyClassifier()), grid, cv=KFold(2, shuffle=True))
+    first, again = (run(alike(list(A)), search).laws.loss.tolist() for _ in range(2))
+    assert first == again and grid["dummyclassifier"][0].random_state is None
+
+
+def test_the_ordinary_fit_needs_no_weights():
+    assert run(jb.TransferProblem(A, A, 200, n_target=9), KNeighborsClassifier(51)).risk < 0.11
+
+
+def test_any_failure_names_the_model_and_its_training_set():
+    problem = jb.TransferProblem(A, {(2, 0): 1}, 50)
+    with pytest.raises(ValueError, match="CategoricalNB failed on a training set of 50 rows"):
+        run(problem, CategoricalNB())
+
+
+def test_a_run_that_will_not_fit_is_refused_after_a_few_of_its_fits(monkeypatch):
+    fits, fit = [], DummyRegressor.fit
+    monkeypatch.setattr(DummyRegressor, "fit", lambda *given: fits.append(1) or fit(*given))
+    problem = alike([(0, y) for y in np.random.default_rng(0).random(1000)])
+    with pytest.raises(ValueError, match=r"about 1\.\d+e\+09 bytes, and the limit is 1e\+09"):
+        run(problem, DummyRegressor(), 10_000)
+    assert len(fits) < 600

@@ -7,10 +7,11 @@ import pytest
 from scipy import stats
 
 import jsbounds as jb
+from jsbounds.example import example_problem
+from populations import KEYS, covered, padding, results, simulations
 
 SOURCE, TARGET = {0: 0.5, 1: 0.3, 2: 0.2}, {1: 0.3, 2: 0.3, 3: 0.4}
 PROBLEM = jb.TransferProblem(SOURCE, TARGET, 8, n_target=4, gamma=0.5)
-KEYS = ["gap", "risk", "excess_risk", "source_information", "target_information"]
 IGNORE_BIAS = pytest.mark.filterwarnings("ignore:the estimated information is biased")
 
 
@@ -19,13 +20,6 @@ def distance(w, z):
 
 
 EWRM, GIBBS = jb.EWRM(range(4), distance), jb.Gibbs(np.linspace(0, 3, 7), distance, 4)
-
-
-def results(analysis):
-    info = analysis.information
-    return np.array(
-        [analysis.gap, analysis.risk, analysis.excess_risk, info.source, info.target]
-    )
 
 
 def errors(run):
@@ -140,6 +134,7 @@ MANY = dict.fromkeys(range(10_000), 1e-4)
     ("change", "error", "message"),
     [
         ({"repeats": 1}, ValueError, "repeats must be a whole number of at least 2"),
+        ({"repeats": 10**30}, ValueError, "limit is.*fewer repeats"),
         ({"seed": -1}, ValueError, "seed"),
         ({"learner": "gibbs"}, TypeError, "learner must be"),
         ({"problem": SOURCE}, TypeError, "problem must be"),
@@ -160,3 +155,26 @@ MANY = dict.fromkeys(range(10_000), 1e-4)
 def test_bad_arguments_are_named(change, error, message):
     with pytest.raises(error, match=message):
         jb.simulate(**{"problem": PROBLEM, "learner": GIBBS} | change)
+
+
+@pytest.mark.parametrize(
+    ("masses", "n", "learner", "repeats"),
+    [([0.4, 0.6], 151, jb.EWRM([0, 1], distance), 150), ([0.999, 0.001], 1, None, 100)],
+)
+def test_the_errors_cover_a_hypothesis_that_was_never_drawn(masses, n, learner, repeats):
+    coin = dict(enumerate(masses))
+    found = simulations(jb.TransferProblem(coin, coin, n), learner, repeats, seeds=50)
+    assert covered(*found).min() >= 0.85
+
+
+@pytest.mark.slow
+def test_the_weighted_means_errors_are_not_padded():
+    found = simulations(example_problem(), None, 600, seeds=30)
+    assert covered(*found).min() >= 0.85 and padding(*found).max() < 2
+
+
+def test_no_true_bound_is_marked_when_a_rare_outcome_was_missed():
+    coin = {0: 0.999, 1: 0.001}
+    run = jb.simulate(jb.TransferProblem(coin, coin, 1), repeats=100)
+    assert run.information.source == 0 < run.gap
+    assert "below" not in repr(jb.compare_bounds(run))

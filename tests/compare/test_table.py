@@ -164,3 +164,31 @@ def test_a_broken_bound_spoils_only_its_row(source_only, bound, message):
 def test_bad_extras_are_refused_at_once(mixed, extra, error, message):
     with pytest.raises(error, match=message):
         jb.compare_bounds(mixed, extra=extra)
+
+
+def halve_the_gap(analysis):
+    analysis.gap *= 0.5
+
+
+def erase_the_masses(analysis):
+    analysis.problem.log_masses[:] = 0
+
+
+def decline(analysis):
+    raise NotApplicableError
+
+
+@pytest.mark.parametrize(
+    ("bound", "remark"),
+    [
+        (halve_the_gap, "gap is read-only"),
+        (erase_the_masses, "is read-only"),
+        (lambda analysis: np.ma.masked, "must return a number, got masked"),
+        (lambda analysis: 10**400, "too large for a float"),
+        (decline, "does not apply"),
+    ],
+)
+def test_a_wayward_bound_changes_no_other_row(mixed, bound, remark):
+    *others, own, gap = repr(jb.compare_bounds(mixed, extra={"mine": bound})).splitlines()
+    assert remark in own
+    assert [*others, gap] == repr(jb.compare_bounds(jb.analyze(mixed.problem))).splitlines()

@@ -1,4 +1,4 @@
-"""The fits of a `Model`, and their rows of losses. Importing this loads scikit-learn."""
+"""A `Model` on a problem: from count vectors to fits, and their rows of losses."""
 
 import reprlib
 import warnings
@@ -7,117 +7,66 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import config_context
-from sklearn.base import clone, is_classifier, is_regressor
 
 from .._numerics.arguments import Array, is_number
-from ..learners import Model, weight_parameter
+from ..learners import Model
 from ..problem import TransferProblem
+from . import estimators
 from .counts import Counts, sample_sizes, sample_weights
+from .trainers import Trainer, by_fits
 
-MAX_ROWS = 5000  # of a domain in one fit, so that its cost does not grow with the samples
-SAME_DECIMALS = 9  # to which two rows of losses must agree, as shares of their largest
-TEXT_HINT = 'Text needs an encoder, such as OneHotEncoder(handle_unknown="ignore"). '
+MAX_ROWS = 100_000  # in one fit, so that its cost stops growing with the samples
+SAME_DIGITS = 9  # to which two fits must agree in each loss, to be one hypothesis
+ROUND_OFF = 1e-13  # of a prediction, as a share of the largest
 
 
-class ModelFitter:
-    """A `Model` on a problem. A hypothesis is shown as the predictions of its first fit."""
-
-    def __init__(
-        self,
-        problem: TransferProblem,
-        model: Model,
-        outcomes: list[Any],
-        rng: np.random.Generator,
-    ) -> None:
-        self.estimator, self.rng = model.estimator, rng
-        self.name, self.classifies = (
-            type(self.estimator).__name__,
-            is_classifier(self.estimator),
+def by_model(
+    problem: TransferProblem, model: Model, outcomes: list[Any], repeats: int, rng: Any
+) -> Trainer:
+    """Fit a clone to each training set. A hypothesis is shown as its predictions."""
+    classifies, score = estimators.classifies(model.estimator), estimators.loss_function(model)
+    features, labels = _split(outcomes, classifies)
+    total, sizes = problem.n_source + problem.n_target, sample_sizes(problem)
+    per_sample = np.array([[float(total * weight)] for weight in sample_weights(problem)])
+    kept = min(MAX_ROWS / sum(sizes), 1)
+    if kept < 1 or any(n and w != 1 for n, w in zip(sizes, per_sample.flat, strict=True)):
+        estimators.require_weights(model.estimator, total)
+    if kept < 1:
+        warnings.warn(
+            f"{sum(sizes):,} samples share about {MAX_ROWS:,} rows in each fit, with their "
+            "weights merged. That is the ordinary fit only if a weight acts as a repeat.",
+            stacklevel=6,
         )
-        if not (self.classifies or is_regressor(self.estimator)):
-            raise TypeError(f"estimator must be a classifier or a regressor, got {self.name}")
-        self.features, self.labels = _split(outcomes, self.classifies)
-        self.loss = model.loss or (np.not_equal if self.classifies else _squared_error)
-        self.loss_limits: tuple[float, ...] = ()
-        if self.classifies:
-            self.loss_limits = self._range_over_classes() if model.loss else (0, 1)
-        total = problem.n_source + problem.n_target
-        self.weights = np.array([[float(total * weight)] for weight in sample_weights(problem)])
-        self.kept = np.array([[MAX_ROWS / max(n, MAX_ROWS)] for n in sample_sizes(problem)])
-        self.keyword = weight_parameter(self.estimator)
-        self.unseeded = [
-            name
-            for name, value in self.estimator.get_params().items()
-            if name.split("__")[-1] == "random_state" and value is None
-        ]
-        self._warned: set[tuple[type[Warning], str]] = set()
+    warned: estimators.Remarks = {}
 
-    def _range_over_classes(self) -> tuple[float, float]:
-        """Return the least and the greatest loss of any prediction, made in this run or not."""
-        constants = (np.full_like(self.labels, label) for label in np.unique(self.labels))
-        ends = [end for row in map(self._losses, constants) for end in (row.min(), row.max())]
-        return min(ends), max(ends)
-
-    def fit(self, source: Counts, target: Counts) -> tuple[Hashable, Any, Array]:
-        """Fit a clone. Rows of losses that differ only by round-off get the same key."""
-        rows, weights = self._training_rows(np.array([source, target]))
-        labels = self.labels[rows]
-        if self.classifies and (labels == labels[0]).all():
-            predictions = np.full_like(self.labels, labels[0])
-        else:
-            predictions = self._predictions(self.features[rows], labels, weights)
-        losses = self._losses(predictions)
-        largest = abs(losses).max() or 1.0
-        shares = np.round(losses / largest, SAME_DECIMALS) + 0.0  # which turns −0 into 0
-        return (f"{largest:.{SAME_DECIMALS}e}", shares.tobytes()), predictions, losses
-
-    def _training_rows(self, counts: Counts) -> tuple[NDArray[np.intp], Array]:
-        """Return the outcome of each row of the fit, and its weight."""
-        copies = np.ceil(counts * self.kept).astype(int)
+    def fit(*by_domain: Counts) -> tuple[Hashable, Any, Array]:
+        counts = np.array(by_domain)
+        copies = np.ceil(counts * kept).astype(int)
         cells = np.repeat(np.arange(counts.size), copies.ravel())
         # Sorted rows would mislead whatever splits them. One fixed shuffle adds no randomness.
         np.random.default_rng(0).shuffle(cells)
-        weights = self.weights * counts / np.maximum(copies, 1)
-        return cells % counts.shape[1], weights.ravel()[cells]
+        rows, weights = (
+            cells % len(outcomes),
+            (per_sample * counts / copies.clip(1)).flat[cells],
+        )
+        _, predictions, remarks = estimators.fit_and_predict(
+            model.estimator, features[rows], labels[rows], weights, features, rng
+        )
+        estimators.warn_once(remarks, warned)
+        if not classifies:  # a loss that is only round-off would tell equal fits apart
+            is_exact = abs(predictions - labels) <= ROUND_OFF * abs(predictions).max()
+            predictions = np.where(is_exact, labels, predictions)
+        losses = score(labels, predictions)
+        mantissas, exponents = np.frexp(losses)
+        rounded = np.ldexp(mantissas.round(SAME_DIGITS), exponents) + 0.0  # −0 becomes 0
+        return rounded.tobytes(), predictions, losses
 
-    def _predictions(self, features: Any, labels: Any, weights: Array) -> NDArray[Any]:
-        estimator = clone(self.estimator)
-        estimator.set_params(**{name: int(self.rng.integers(2**32)) for name in self.unseeded})
-        with (
-            config_context(enable_metadata_routing=False),
-            warnings.catch_warnings(record=True) as caught,
-        ):
-            try:
-                estimator.fit(features, labels, **{self.keyword: weights})
-                predictions = np.asarray(estimator.predict(self.features))
-            except (ValueError, TypeError) as error:
-                hint = TEXT_HINT if features.dtype == object else ""
-                raise ValueError(
-                    f"{self.name} failed on a training set of {len(labels):,} rows, with "
-                    f"features such as {reprlib.repr(features[0].tolist())}. "
-                    f"{hint}It said: {error}"
-                ) from error
-        for warning in caught:  # once a run, and not once a fit
-            if (seen := (warning.category, str(warning.message))) not in self._warned:
-                self._warned.add(seen)
-                warnings.warn(warning.message, stacklevel=2)
-        return predictions
-
-    def _losses(self, predictions: NDArray[Any]) -> Array:
-        losses = np.asarray(self.loss(self.labels.copy(), predictions), dtype=float)
-        if losses.shape != self.labels.shape:
-            raise ValueError(
-                f"loss must return one loss for each entry, of shape {self.labels.shape}, got "
-                f"shape {losses.shape}. A metric that averages them will not do."
-            )
-        if not np.isfinite(losses).all():
-            raise ValueError(f"loss must be finite, got {losses[~np.isfinite(losses)][0]}")
-        return losses
-
-
-def _squared_error(truth: Array, predictions: Array) -> Array:
-    return (truth - predictions) ** 2
+    limits = (0, 1) if classifies else ()
+    if classifies and model.loss:  # of any prediction, made in this run or not
+        rows = (score(labels, np.full_like(labels, label)) for label in np.unique(labels))
+        ends = [end for row in rows for end in (row.min(), row.max())]
+        limits = min(ends), max(ends)
+    return by_fits(fit, repeats, loss_limits=limits)
 
 
 def _split(outcomes: list[Any], classifies: bool) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -130,9 +79,9 @@ def _split(outcomes: list[Any], classifies: bool) -> tuple[NDArray[Any], NDArray
             )
     table = np.array([np.fromiter(z, dtype=object) for z in outcomes])
     features, labels = table[:, :-1], table[:, -1].tolist()
-    if all(map(_is_numeric, features.flat)):
+    if all(map(is_number, features.flat)):
         features = features.astype(float)
-    if all(map(_is_numeric, labels)):
+    if all(map(is_number, labels)):
         return features, np.array(labels, dtype=None if classifies else float)
     if classifies and all(isinstance(label, str) for label in labels):
         return features, np.array(labels)
@@ -142,7 +91,3 @@ def _split(outcomes: list[Any], classifies: bool) -> tuple[NDArray[Any], NDArray
         else "a regressor must be numbers"
     )
     raise TypeError(f"the labels of {rule}, got {reprlib.repr(list(dict.fromkeys(labels)))}")
-
-
-def _is_numeric(value: Any) -> bool:
-    return is_number(value) or isinstance(value, np.bool_)

@@ -10,8 +10,6 @@ from .._numerics.arguments import Array
 from ..divergences import relative_entropy
 from .tallies import Tally
 
-LONELY = 0.9  # a hypothesis with this share of its mass in one batch has not repeated
-
 
 def linear_errors(
     batches: Sequence[Tally], loss: Array, target: Array, gamma: float, least_risk: float
@@ -37,11 +35,11 @@ def information_errors(
 ) -> tuple[float, float]:
     """Return the standard error of one domain's I(W;Z_i), and its upward bias.
 
-    The jackknife finds a bias that falls as the repeats grow. That of a hypothesis which has
-    not repeated is not falling yet, so all of its information is counted as bias.
+    The bias is the noise in each hypothesis's law of Z_i. It shows in how that law differs
+    between the batches that met the hypothesis, as in an analysis of variance.
     """
     sums = total.sums[domain]
-    by_outcome, by_hypothesis = sums.sum(axis=0), sums.sum(axis=1)
+    by_outcome = sums.sum(axis=0)
     log_marginal = log(by_outcome / by_outcome.sum())
 
     def terms(rows: Array) -> Array:
@@ -49,7 +47,7 @@ def information_errors(
         return relative_entropy(log(rows), log(rows.sum(axis=-1, keepdims=True)) + log_marginal)
 
     whole = terms(sums)
-    without, unrepeated = [], 0.0
+    without, between, met, between_marginals = [], -whole, np.zeros(len(sums)), 0.0
     for batch in batches:  # only the rows that a batch has met change without it
         own, rows = batch.sums[domain], batch.rows
         change = terms((sums[rows] - own).clip(0)).sum() - whole[rows].sum()
@@ -57,11 +55,19 @@ def information_errors(
         without.append(
             (whole.sum() + change - moved_marginal) / (total.repeats - batch.repeats)
         )
-        unrepeated += whole[rows][own.sum(axis=1) > LONELY * by_hypothesis[rows]].sum()
-    estimate = whole.sum() / total.repeats
-    falling = (len(batches) - 1) * (np.mean(without) - estimate)
-    bias = max(falling, 0) + unrepeated / total.repeats
-    return _standard_error(np.array(without)), float(min(bias, estimate))
+        between[rows] += terms(own)
+        met[rows] += own.any(axis=1)
+        between_marginals += float(terms(own.sum(axis=0)))
+
+    # A hypothesis that one batch met is taken to be as noisy as the others, if there are any.
+    again, once = met > 1, met == 1
+    noise = between[again] / (met[again] - 1)
+    usual = np.average(noise, weights=1 / met[again]) if again.any() else np.inf
+    bias = (
+        noise.sum() + whole[once].clip(max=usual).sum() - between_marginals / (len(batches) - 1)
+    )
+    bias = whole.sum() if not again.any() else np.clip(bias, 0, whole.sum())
+    return _standard_error(np.array(without)), float(bias / total.repeats)
 
 
 def _mean_of_rest(sums: Array, batches: Sequence[Tally]) -> Array:

@@ -1,21 +1,21 @@
 """A whole simulation: the estimated laws of (W, Z_i), with their errors."""
 
-import math
 import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._numerics.arguments import Array, labels
-from .._numerics.limits import require_countable
+from .._numerics.limits import require, require_countable
 from ..learners import Laws, Model
 from ..problem import Information, TransferProblem
-from . import jackknife, tallies, trainers
+from . import jackknife, probes, tallies, trainers
 from .counts import sample_sizes
 from .rule import checked_learner
 
 VISIBLE_BIAS = 0.05  # as a share of the information
 NO_INFORMATION = 1e-9  # in a whole domain's samples: below this, a bias is round-off
+REPEAT_COST = 10  # operations, at the very least
 PROGRESS_DELAY = 2  # seconds before a bar appears
 
 
@@ -47,8 +47,9 @@ def simulated(
     """Train on so many training sets. `listed` has the outcomes, P and P′."""
     outcomes, masses, sizes = listed[0], np.array(listed[1:]), sample_sizes(problem)
     require_countable(max(sizes))
-    draws, fits = np.random.default_rng(seed).spawn(2)
-    trainer = _trainer(problem, learner, outcomes, masses, fits)
+    require("so many repeats", "Use fewer repeats.", operations=REPEAT_COST * repeats)
+    draws, fits, far_draws = np.random.default_rng(seed).spawn(3)
+    trainer = _trainer(problem, learner, outcomes, masses, repeats, fits)
     with progress_bar(repeats, progress) as bar:
         batches = tallies.batches(trainer, sizes, masses, repeats, draws, bar.update)
 
@@ -62,23 +63,29 @@ def simulated(
     biases = {}
     for domain, (name, n) in enumerate(zip(("source", "target"), sizes, strict=True)):
         error, bias = jackknife.information_errors(batches, total, domain) if n else (0, 0)
-        errors[f"{name}_information"] = math.hypot(error, bias)
+        errors[f"{name}_information"] = float(np.hypot(error, bias))
         biases[name] = bias if bias * n > NO_INFORMATION else 0
+    floors = probes.floors(problem, trainer, total, masses, far_draws)
+    errors = {name: max(error, floors[name]) for name, error in errors.items()}
     return Simulation(laws, errors, biases, trainer.loss_limits, trainer.least_risk)
 
 
 def _trainer(
-    problem: TransferProblem, learner: Any, outcomes: list[Any], masses: Array, rng: Any
+    problem: TransferProblem,
+    learner: Any,
+    outcomes: list[Any],
+    masses: Array,
+    repeats: int,
+    rng: Any,
 ) -> trainers.Trainer:
     if learner is not None and not isinstance(learner, Model):
         return trainers.by_rule(problem, checked_learner(learner), outcomes)
     trainers.require_tables(trainers.MIN_BLOCK, trainers.MIN_BLOCK, len(outcomes))
     if learner is None:
-        return trainers.by_mean(problem, outcomes, masses)
-    from .fits import ModelFitter  # loads scikit-learn
+        return trainers.by_mean(problem, outcomes, masses, repeats)
+    from .fits import by_model  # loads scikit-learn
 
-    fitter = ModelFitter(problem, learner, outcomes, rng)
-    return trainers.by_fits(fitter.fit, loss_limits=fitter.loss_limits)
+    return by_model(problem, learner, outcomes, repeats, rng)
 
 
 def warn_of_bias(run: Simulation, information: Information, repeats: int) -> None:
@@ -88,8 +95,7 @@ def warn_of_bias(run: Simulation, information: Information, repeats: int) -> Non
         warnings.warn(
             f"the estimated information is biased upwards, by up to about {share:.0%} of "
             f"its value, because hypotheses seldom repeat: {len(run.laws.hypotheses):,} "
-            f"in {repeats:,} repeats. That raises the bounds, while the gap and the risk "
-            "have no bias. Use more repeats, or fewer outcomes (round_to in read_domains) "
-            "or hypotheses.",
+            f"in {repeats:,} repeats. Use more repeats, or fewer outcomes (round_to in "
+            "read_domains) or hypotheses.",
             stacklevel=4,
         )

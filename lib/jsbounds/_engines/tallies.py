@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,10 @@ def batches(
     """Train on so many training sets, in batches of nearly equal size. Report each advance."""
 
     def block(size: int) -> Tally:
-        counts = [_draw(n, p, size, rng) for n, p in zip(sizes, masses, strict=True)]
+        counts = [
+            draw(n, np.broadcast_to(p, (size, len(p))), p > 0, rng)
+            for n, p in zip(sizes, masses, strict=True)
+        ]
         rows, chosen = trainer.train(*counts)
         advance(size)
         given = map(law_of_one_sample, counts, sizes, masses)
@@ -58,11 +62,8 @@ def batches(
     ]
 
 
-def _draw(n: int, masses: Array, size: int, rng: np.random.Generator) -> Counts:
-    """Draw on the support alone: NumPy gives the masses' round-off to the last outcome."""
-    support = np.flatnonzero(masses)
-    if len(support) == len(masses):
-        return rng.multinomial(n, masses, size)
-    counts = np.zeros((size, len(masses)), dtype=np.int64)
-    counts[:, support] = rng.multinomial(n, masses[support], size)
+def draw(n: int, masses: Array, support: Any, rng: np.random.Generator) -> Counts:
+    """Draw for each row of masses, on the support: the last outcome gets their round-off."""
+    counts = np.zeros(masses.shape, dtype=np.int64)
+    counts[:, support] = rng.multinomial(n, masses[:, support])
     return counts

@@ -53,26 +53,34 @@ def by_rule(problem: TransferProblem, learner: Learner, outcomes: list[Any]) -> 
     return Trainer(train, hypotheses, chooser.training.table, block)
 
 
-def by_fits(fit: Fit, block: int = MIN_BLOCK, **known: Any) -> Trainer:
+def by_fits(fit: Fit, repeats: int, block: int = MIN_BLOCK, **known: Any) -> Trainer:
     """Fit one hypothesis to each training set."""
     hypotheses, losses = [], []
     row_of: dict[Hashable, int] = {}
+    fits = 0
 
     def train(source: Counts, target: Counts) -> tuple[Rows, Array]:
-        chosen = []
+        nonlocal fits
+        chosen, fits = [], fits + len(source)
         for key, hypothesis, row in map(fit, source, target):
             if key not in row_of:
                 row_of[key] = len(row_of)
                 hypotheses.append(hypothesis)
                 losses.append(row)
             chosen.append(row_of[key])
+        # Few repeats among the first fits mean many hypotheses, as in the birthday problem.
+        kinds = fits**2 / (2 * (fits - len(row_of) + 3))
+        to_come = int(-kinds * np.expm1(-repeats / kinds))
+        require_tables(to_come, to_come // BATCHES, source.shape[1])
         rows = np.unique(chosen)
         return rows, np.equal.outer(rows, chosen).astype(float)
 
     return Trainer(train, hypotheses, losses, block, **known)
 
 
-def by_mean(problem: TransferProblem, outcomes: list[Any], masses: Array) -> Trainer:
+def by_mean(
+    problem: TransferProblem, outcomes: list[Any], masses: Array, repeats: int
+) -> Trainer:
     """Train the weighted mean (15). W is a fraction, so equal means are one hypothesis."""
     moments.numbers(outcomes)
     domains = mean.domains(problem, outcomes, masses)
@@ -88,7 +96,9 @@ def by_mean(problem: TransferProblem, outcomes: list[Any], masses: Array) -> Tra
 
     block = min(MEAN_BLOCK, max(MIN_BLOCK, BLOCK // len(outcomes)))
     limits = (0, moments.width(problem) ** 2)
-    return by_fits(fit, block, loss_limits=limits, least_risk=moments.variance_of(z, masses[1]))
+    return by_fits(
+        fit, repeats, block, loss_limits=limits, least_risk=moments.variance_of(z, masses[1])
+    )
 
 
 def require_tables(hypotheses: int, per_batch: int, outcomes: int, operations: int = 0) -> None:

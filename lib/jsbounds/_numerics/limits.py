@@ -15,7 +15,7 @@ class TooLargeError(ValueError):
 class NotApplicableError(ValueError):
     """A result or a bound has no meaning for this problem. The message says why."""
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: str = "") -> None:
         super().__init__(reason)
 
 
@@ -26,7 +26,10 @@ def require(what: str, advice: str, *, memory: int = 0, operations: int = 0) -> 
         (operations, MAX_OPERATIONS, "operations"),
     ]:
         if size > limit:
-            amount = f"about {size:.2g}" if size < COUNTLESS else f"over {COUNTLESS:.0e}"
+            digits = next(
+                k for k in range(2, 18) if float(f"{min(size, COUNTLESS):.{k}g}") > limit
+            )
+            amount = f"about {size:.{digits}g}" if size < COUNTLESS else f"over {COUNTLESS:.0e}"
             raise TooLargeError(
                 f"too large: {what} would take {amount} {unit}, "
                 f"and the limit is {limit:.0e}. {advice}"

@@ -3,6 +3,7 @@
 import html
 import math
 import reprlib
+import sys
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -32,11 +33,13 @@ def checked(bound: Bound) -> Bound:
             raise
         except Exception as error:
             raise BoundError(f"the bound raised {type(error).__name__}: {error}") from error
-        if isinstance(value, np.ndarray) and value.ndim == 0:
+        if isinstance(value, np.ndarray) and value.ndim == 0 and not np.ma.is_masked(value):
             value = value.item()
-        if isinstance(value, bool) or not is_number(value) or math.isnan(value):
-            raise BoundError(f"the bound must return a number, got {reprlib.repr(value)}")
-        return float(value)
+        if is_number(value) and math.inf > abs(value) > sys.float_info.max:
+            raise BoundError("the bound returned a number that is too large for a float")
+        if is_number(value) and not isinstance(value, bool) and not math.isnan(value):
+            return float(value)
+        raise BoundError(f"the bound must return a number, got {reprlib.repr(value)}")
 
     return evaluate
 
