@@ -323,3 +323,63 @@ def test_several_columns_are_one_outcome(read):
 def test_bad_arguments(arguments, options, error, message):
     with pytest.raises(error, match=message):
         jb.read_domains(*arguments, **options)
+
+
+def test_a_nan_inside_an_outcome_is_refused():
+    counts = pd.DataFrame({"x": [np.nan], "y": [1]}).value_counts(dropna=False)
+    with pytest.raises(ValueError, match="outcome nan"):
+        jb.js_divergence(counts, counts)
+
+
+@pytest.mark.parametrize("kind", ["datetime64", "timedelta64"])
+def test_times_are_the_same_outcomes_in_any_unit(kind):
+    times = pd.DataFrame({"t": np.array([3600, 90_001], f"{kind}[s]")})
+    found = jb.read_domains({"s": times, "ns": times.astype(f"{kind}[ns]")}, "t")
+    assert found["s"] == found["ns"]
+
+
+def test_domains_that_were_read_compare_as_their_dicts():
+    found = jb.read_domains(pd.DataFrame({"d": ["a", "b"], "x": [0.1 + 0.2, 0.3]}), "x", "d")
+    assert jb.js_divergence(found["a"], found["b"]) == pytest.approx(np.log(2))
+
+
+def test_codes_may_be_given_by_column():
+    table = pd.DataFrame({"d": "a", "x": [0, 5, 6], "ill": [1, 0, 1]})
+    with pytest.warns(UserWarning, match="dropped 1 of 3"):
+        found = jb.read_domains(table, ["x", "ill"], "d", missing={"X": [0]})
+    assert found == {"a": {(5, 0): 0.5, (6, 1): 0.5}}
+    with pytest.raises(ValueError, match="no column is named 'y'"):
+        jb.read_domains(table, "x", "d", missing={"y": [0]})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("d,v,flag,note\nA,1,234,567,,ok\n", "line 2 has 6 fields"),
+        ('"d","v"\n"1","A",2\n"2","A",3\n', "row names"),
+        ("d,v\nA,1\nA,2\x003\n", "line 3 holds a NUL"),
+    ],
+)
+def test_damaged_rows_are_refused_with_their_line(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text, "v", "d")
+
+
+def test_wide_files_with_empty_rows(read):
+    rng = np.random.default_rng(0)
+    for width in rng.integers(20, 300, 30):
+        rows = ["A,1" + ",x" * width if full else "" for full in rng.random(40) < 0.3]
+        text = "\n".join(["d,v" + ",h" * width, *rows, "A,1"])
+        assert read(text, "v", "d")["A"].n_rows == sum(map(bool, rows)) + 1
+
+
+@pytest.mark.parametrize("index", [[False, True], [0.5, np.nan], [(1, 2), (1, 3)]])
+def test_the_index_makes_no_difference(index):
+    table = pd.DataFrame({"d": "a", "x": [1, 2]}, index)
+    assert jb.read_domains(table, "x", "d") == {"a": {1: 0.5, 2: 0.5}}
+
+
+def test_a_word_that_looks_missing_is_named_and_can_be_kept(read):
+    with pytest.warns(UserWarning, match="If 'NA' is a value, list it in keep"):
+        read(column("EU", "NA"))
+    assert read(column("EU", "NA"), keep=["NA"]) == {"a": {"EU": 0.5, "NA": 0.5}}

@@ -32,7 +32,9 @@ class Distribution(Mapping[Any, float]):
         if abs(self._total - 1) > max(tolerances, default=0):
             raise ValueError(f"the masses of {name} must sum to 1, got {self._total:.12g}")
         if not all(map(_equals_itself, self._masses)):
-            raise ValueError(f"{name} has the outcome nan, which equals no outcome")
+            raise ValueError(
+                f"{name} has the outcome nan, or one that holds it. Nothing equals that"
+            )
 
     def __getitem__(self, outcome: Any) -> float:
         return self._masses[outcome]
@@ -59,6 +61,8 @@ class ListedLaw(Distribution):
 
 
 def _equals_itself(outcome: Any) -> bool:
+    if isinstance(outcome, tuple):  # a tuple takes its own items as equal, even a NaN
+        return all(map(_equals_itself, outcome))
     same = outcome == outcome  # pandas' NA answers with NA, which is neither true nor false
     return same is True or same is np.True_
 

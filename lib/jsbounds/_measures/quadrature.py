@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from .._numerics.arguments import Array
 from .atoms import on_atoms
 from .densities import on_densities
-from .distributions import Distribution, align, log
+from .distributions import Distribution, ListedLaw, align, log
 from .gauss import Piece
 from .scipy_laws import is_continuous, label
 
@@ -63,7 +63,7 @@ class Quadrature:
 
 def quadrature(p: Any, q: Any, *, fine: bool = False) -> Quadrature:
     """Put two checked distributions on shared outcomes, or on nodes if they have densities."""
-    if type(p) is type(q) is Distribution:
+    if all(isinstance(d, Distribution) and not isinstance(d, ListedLaw) for d in (p, q)):
         return Quadrature(log(np.array(align(p, q)[1:])))
     if is_continuous(p) != is_continuous(q):
         return Quadrature(log(np.eye(2)))  # a density gives the other's atoms no mass

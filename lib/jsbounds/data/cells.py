@@ -38,6 +38,8 @@ def texts(column: Any, mark: str | None = None) -> Any:
     import pandas as pd
 
     known = column.dropna()
+    if known.dtype.kind in "mM":  # as objects, times print alike whatever their unit
+        known = known.astype(object)
     if pd.api.types.infer_dtype(known) == "string":  # as `text` does, without the calls
         cells = [unicodedata.normalize("NFC", cell).strip() for cell in known.tolist()]
     else:
@@ -69,6 +71,7 @@ def find(header: Any, name: Any) -> int:
 def outcomes(
     column: Any,
     codes: list[Any],
+    keep: list[Any],
     step: Fraction | None,
     decimal: str | None,
     separator: str,
@@ -76,13 +79,17 @@ def outcomes(
 ) -> Any:
     """Return the values that are not missing, as numbers if all are. Add doubts to `notes`."""
     cells = texts(column, decimal or ".")
-    absent = {*MISSING, *(text(code, decimal or ".").casefold() for code in codes)}
+    absent = set(MISSING) - {text(word).casefold() for word in keep}
+    absent |= {text(code, decimal or ".").casefold() for code in codes}
     cells = cells[np.array([cell.casefold() not in absent for cell in cells.tolist()], bool)]
     known = cells[~cells.isin(PLACEHOLDERS)]
     if known.empty:
         return known if step else cells
 
     joined = "\0".join(["", *known.tolist(), ""])  # one long text is quicker than many short
+    if joined.count("\0") > len(known) + 1:
+        damaged = known[["\0" in cell for cell in known]]
+        raise ValueError(f"{first(damaged)} holds a NUL character")
     marks = [mark for mark in decimal or ".," if _are_numbers(joined, mark)]
     if not marks:  # a column of words
         _check_words(known, step, decimal, notes)

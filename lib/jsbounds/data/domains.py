@@ -3,8 +3,9 @@
 import math
 import unicodedata
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from .._measures.distributions import Distribution
 from .._numerics.arguments import real
 from .._numerics.exact import fraction
-from .cells import find, first, in_words, key, outcomes, text, texts, to_python
+from .cells import MISSING, find, first, in_words, key, outcomes, text, texts, to_python
 from .loading import load
 
 SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average"}
@@ -53,6 +54,7 @@ def read_domains(
     domain: str | int | None = None,
     *,
     missing: Any = None,
+    keep: Any = None,
     round_to: float | Mapping[Any, float] | None = None,
     encoding: str = "utf-8",
     decimal: str | None = None,
@@ -67,8 +69,11 @@ def read_domains(
         The column of the outcomes. With a list of columns, outcomes are tuples.
     domain : str, optional
         The column of the labels, which become text. Leave it out with a mapping.
-    missing : list, optional
-        Codes for no value, such as -200. Those rows are dropped, as with NA, and counted.
+    missing : list or mapping, optional
+        Codes for no value, such as -200. Those rows are dropped, as with NA, and counted. A
+        mapping has a list for each column.
+    keep : list or mapping, optional
+        Words that are values although they look missing, such as "NA" for North America.
     round_to : float or mapping, optional
         Round to multiples of this, and halves to the even one. A mapping is by column.
     encoding : str, optional
@@ -97,8 +102,9 @@ def read_domains(
         raise ValueError(f"decimal must be '.' or ',', got {decimal!r}")
     is_list = pd.api.types.is_list_like
     tables = path if domain is None else {None: path}
-    steps = _steps(round_to, list(value) if is_list(value) else [value])
-    codes = list(missing) if is_list(missing) else [] if missing is None else [missing]
+    columns = list(value) if is_list(value) else [value]
+    steps = {name: _step(step) for name, step in _by_column(round_to, columns).items()}
+    codes, kept = (_by_column(words, columns) for words in (missing, keep))
     names = [*steps] if domain is None else [*steps, domain]
     if not (tables and steps):
         raise ValueError("at least one table and one column of values are needed")
@@ -109,13 +115,21 @@ def read_domains(
         cells = [table.iloc[:, find(table.columns, name)] for name in names]
         labels = pd.Series(text(label), table.index) if domain is None else texts(cells.pop())
         values = [
-            outcomes(column.loc[labels.index], codes, step, decimal, separator, notes)
-            for column, step in zip(cells, steps.values(), strict=True)
+            outcomes(
+                column.loc[labels.index],
+                _list(codes[name]),
+                _list(kept[name]),
+                steps[name],
+                decimal,
+                separator,
+                notes,
+            )
+            for column, name in zip(cells, steps, strict=True)
         ]
         rows = pd.concat([labels, *values], axis=1, join="inner", ignore_index=True)
         if rows.empty:
             raise ValueError(f"no row has both a label and a value in {in_words(steps)}")
-        notes.extend(_doubts_about_rows(table, rows.index, names))
+        notes.extend(_doubts_about_rows(table, rows, names))
         return rows
 
     parts: dict[Any, Any] = {}
@@ -140,24 +154,38 @@ def read_domains(
     return Domains({label: Sample(group, is_list(value)) for label, group in groups})
 
 
-def _steps(round_to: Any, names: list[Any]) -> dict[Any, Fraction | None]:
-    """Return each column's step for rounding, or None."""
-    steps: dict[Any, Fraction | None] = dict.fromkeys(names)
-    by_column = round_to if isinstance(round_to, Mapping) else dict.fromkeys(names, round_to)
-    for name, step in by_column.items():
-        if step is not None and real("round_to", step) == 0:
-            raise ValueError("round_to must be positive, got 0")
-        steps[names[find(names, name)]] = step and fraction(step)
-    return steps
+def _by_column(option: Any, names: list[Any]) -> dict[Any, Any]:
+    """Return an option's value for each column, whether it was given once or by column."""
+    if not isinstance(option, Mapping):
+        return dict.fromkeys(names, option)
+    return dict.fromkeys(names) | {names[find(names, name)]: x for name, x in option.items()}
 
 
-def _doubts_about_rows(table: Any, kept: Any, names: list[Any]) -> Iterator[str]:
+def _step(round_to: Any) -> Fraction | None:
+    if round_to is not None and real("round_to", round_to) == 0:
+        raise ValueError("round_to must be positive, got 0")
+    return None if round_to is None else fraction(round_to)
+
+
+def _list(words: Any) -> list[Any]:
+    is_many = isinstance(words, Iterable) and not isinstance(words, str)
+    return list(words) if is_many else [] if words is None else [words]
+
+
+def _doubts_about_rows(table: Any, rows: Any, names: list[Any]) -> Iterator[str]:
     """Point out the rows that were dropped, and a last one that perhaps should be."""
+    kept, values = rows.index, rows.iloc[0, 1:]
     if len(kept) < len(table):
         dropped = table.index[~table.index.isin(kept)]
+        of_words = [n for n, value in zip(names, values, strict=False) if type(value) is str]
+        cells = table.loc[dropped].iloc[:, [find(table.columns, name) for name in of_words]]
+        words = (c for c in cells.to_numpy().flat if isinstance(c, str) and key(c) in MISSING)
+        hint = "".join(
+            f". If {word!r} is a value, list it in keep" for word in islice(words, 1)
+        )
         yield (
             f"dropped {len(dropped)} of {len(table)} rows with a missing "
-            f"{' or '.join(map(repr, names))}, first on {table.index.name} {dropped[0]}"
+            f"{' or '.join(map(repr, names))}, first on {table.index.name} {dropped[0]}{hint}"
         )
     for k, cell in enumerate(table.iloc[table.index.get_loc(kept[-1])]):
         if key(cell).rstrip(":") in SUMMARIES and table.iloc[:, k].eq(cell).sum() == 1:

@@ -1,12 +1,13 @@
 """A file or a DataFrame, as a DataFrame whose index tells the user where each row is."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from .cells import key, text
 
@@ -20,35 +21,31 @@ def load(source: Any, names: list[Any], encoding: str, notes: list[str]) -> tupl
     import pandas as pd
 
     if isinstance(source, pd.DataFrame):
-        index = source.index.to_flat_index() if source.index.is_unique else range(len(source))
+        index = source.index.to_flat_index()
+        index = index if index.dtype.kind in "iu" else index.map(str)  # or it may be a mask
+        index = index if index.is_unique else range(len(index))
         return source.set_axis(index).rename_axis("row"), ""
     content = _content(Path(source), encoding)
     separator, start, header = _header(content, names)
     body = "".join(content.split("\n", start)[start:])
     if separator != "," and _has_row_names(body, separator, len(header), notes):
         header = ["", *header]
-    lines = None
-    if '"' in content:  # pandas counts no lines, and lets a stray quote swallow rows
-        lines = [line for line, _ in _rows(content, separator, strict=True) if line > start]
-    width = len(header)
-    cells = pd.read_csv(
-        io.BytesIO((separator * width + "\n" + body).encode()),
-        sep=separator,
-        usecols=range(width + 1),  # a spare column shows the rows that are too long
-        dtype=object,
-        na_filter=False,
-        skipinitialspace=True,
-        skip_blank_lines=False,
-    ).to_numpy()
-    index = pd.Index(lines or range(start + 1, start + 1 + len(cells)), name="line")
-    if long := [k for k in cells[:, -1].nonzero()[0] if text(cells[k, -1])]:
-        raise ValueError(
-            f"line {index[long[0]]} has {width + 1} fields or more, but the header has "
-            f"{width}. Put quotes around values that contain {separator!r}."
-        )
-    cells = cells[:, :-1]
-    is_data = cells.astype(bool).any(axis=1) & (cells != header).any(axis=1)
-    return pd.DataFrame(cells, index, header, object)[is_data], separator
+    # pandas' reader counts no lines, lets a stray quote swallow rows, and drops extra fields.
+    width, lines, cells = len(header), [], []
+    for line, row in _rows(content, separator, strict=True):
+        if line <= start or not any(row) or row == header:
+            continue
+        if len(row) != width:
+            if any(map(text, row[width:])):
+                raise ValueError(
+                    f"line {line} has {len(row)} fields, but the header has {width}. Put "
+                    f"quotes around values with {separator!r}, and give row names a header."
+                )
+            row = (row + [""] * width)[:width]
+        lines.append(line)
+        cells += row
+    table = np.array(cells, object).reshape(-1, width)
+    return pd.DataFrame(table, pd.Index(lines, name="line"), header, object), separator
 
 
 def _content(path: Path, encoding: str) -> str:
