@@ -9,6 +9,8 @@ from .compare.search import worst_case
 from .compare.sharp import sharp_bound
 from .compare.table import compare_bounds
 from .data.domains import read_domains
+from .data.means import transfer_mean
+from .data.models import transfer_model
 from .divergences import js_divergence, kl_divergence
 from .learners import EWRM, Gibbs, Laws, Learner, Model
 from .problem import Information, TransferProblem
@@ -36,6 +38,8 @@ __all__ = [
     "sharp_bound",
     "simulate",
     "sub_gamma_bound",
+    "transfer_mean",
+    "transfer_model",
     "worst_case",
 ]
 

@@ -4,10 +4,10 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import information, limits, simulation, tables
+from benchmarks import advice, information, limits, simulation, tables
 
 print("| Case | jsbounds | Compared with | Result |\n|:--|:--|:--|:--|")
-for part in (information, simulation, tables, limits):
+for part in (information, simulation, tables, advice, limits):
     for row in part.rows():
         print(f"| {' | '.join(row)} |", flush=True)
 names = ("numpy", "scipy", "pandas", "scikit-learn", "dit")

@@ -1,0 +1,64 @@
+"""What `transfer_mean` and `transfer_model` return."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+HELPS, NO_HELP, UNCLEAR = "helps", "no help", "unclear"
+_OPENINGS = {
+    HELPS: "The source helps. Give it the weight γ = {:.{}f}.",
+    NO_HELP: "The source is no help. Use the target alone: γ = 0.",
+    UNCLEAR: "The table cannot tell whether the source helps. The best guess is γ = {:.{}f}.",
+}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Advice:
+    """Whether to use the source, and how much. It prints as a few sentences.
+
+    Attributes
+    ----------
+    gamma : float
+        The weight of the source rows in Eq. (2).
+    verdict : str
+        "helps", "no help" or "unclear". With "no help", γ is 0.
+    errors : DataFrame
+        The columns ``error`` and ``standard_error``. The rows are ``chosen``, which includes
+        the price of choosing γ, ``target_only``, ``pooled`` and, for a model, ``constant``.
+    """
+
+    gamma: float
+    verdict: str
+    errors: Any
+
+    @property
+    def answer(self) -> str:
+        """The verdict and γ, in words."""
+        places = next((k for k in range(2, 9) if round(self.gamma, k) not in (0, 1)), 0)
+        return _OPENINGS[self.verdict].format(self.gamma, places)
+
+    @property
+    def evidence(self) -> str:
+        """The errors, in words."""
+        chosen, alone, pooled = (with_error(*row) for row in self.errors.to_numpy()[:3])
+        return (
+            f"is {chosen} with γ chosen from the table, {alone} for the target alone and "
+            f"{pooled} for pooling."
+        )
+
+    def __repr__(self) -> str:
+        return textwrap.fill(f"{self.answer} {self.evidence}", 80)
+
+
+def with_error(value: float, error: float) -> str:
+    """Write an estimate to the digits that its error leaves.
+
+    Examples
+    --------
+    >>> with_error(191.2345, 0.87), with_error(0.20713, 0.0291), with_error(3, 0)
+    ('191.23 ± 0.87', '0.207 ± 0.029', '3 ± 0')
+    """
+    places = max(1 - math.floor(math.log10(error)), 0) if error else None
+    style = ",.12g" if places is None else f",.{places}f"
+    return f"{value:{style}} ± {error:{style}}"
