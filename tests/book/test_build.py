@@ -117,7 +117,7 @@ def test_downloads_are_executed_and_plain(built):
     ("name", "change", "sentence"),
     [
         ("example", ["p_t", "0.9"], "The true gap is −0.0772."),
-        ("own-data", ["source", "Biscoe"], "this shift can be told from noise"),
+        ("own-data", ["source", "Biscoe"], "The source is no help"),
         ("explorer", ["p_s", "0.3"], "all 5,346 curves"),
         ("parameters", ["p_s", "0.3"], "`p_t_values`"),
     ],
@@ -180,7 +180,7 @@ def test_a_failed_build_changes_nothing(small, code, text, words):
     assert contents(small) == before
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_build_changes_nothing_and_leaves_no_kernel(small, tmp_path, stop):
     started = tmp_path / "started"
     write_example(small, f"{FIGURE}\nimport time\nopen({str(started)!r}, 'w')\ntime.sleep(60)")

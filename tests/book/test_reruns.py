@@ -50,13 +50,24 @@ RERUNS = [
         {"factor": 1.5, "effort": 0.05},
         ["mine is not refuted, with a ratio of 0.66"],
     ),
-    ("own-data", {"source": "Biscoe"}, ["divergence is 0.355", "shift can be told", "no help"]),
+    ("own-data", {"source": "Biscoe"}, ["has 51 rows. The source, Biscoe, has 167", "no help"]),
     (
         "classifier",
-        {"features": ["island", "body_mass_g"], "label": "sex", "model": "tree", "repeats": 20},
-        ["with a decision tree", "Estimates from 20 training sets", "below the trivial 1"],
+        {
+            "features": ["island", "body_mass_g"],
+            "model": "tree",
+            "repeats": 20,
+            "round_to": ["0", "1/2"],
+        },
+        ["with a decision tree", "A constant guess has 0.5", "With 2 of 2 features"],
+    ),
+    (
+        "classifier",
+        {"features": ["sex", "bill_depth_mm"], "label": "body_mass_g", "source": "Gentoo"},
+        ["mean squared error", "no help", "cut short"],
     ),
     ("learners", {"gamma": 0, "n_target": 1}, ["the KL bound ends at 0."]),
+    ("learners", {"n_target": 0}, ["the KL bound ends at ∞."]),
     (
         "unbounded",
         {"n_source": 20, "width": 3},
@@ -118,38 +129,80 @@ def exactly(rng, n, mean):
     return (x - x.mean()) / x.std() + mean
 
 
+def own_data(rerun, folder, source, target, **options):
+    table = {"site": ["a"] * len(source) + ["b"] * len(target), "x": np.r_[source, target]}
+    pd.DataFrame(table).to_csv(folder / "t.csv")
+    given = {"value": "x", "domain": "site", "source": "a", "target": "b"} | options
+    return rerun("own-data", file=str(folder / "t.csv"), **given)
+
+
 def test_sizes_come_from_the_file_and_no_limit_blocks_the_answer(rerun, tmp_path):
     rng = np.random.default_rng(0)
-    x = np.r_[exactly(rng, 400, 0.27), exactly(rng, 120, 0)]
-    pd.DataFrame({"site": ["a"] * 400 + ["b"] * 120, "x": x}).to_csv(tmp_path / "t.csv")
-    given = {"value": "x", "domain": "site", "source": "a", "target": "b", "round_to": 0}
-    said = rerun("own-data", file=str(tmp_path / "t.csv"), **given)
+    said = own_data(rerun, tmp_path, exactly(rng, 400, 0.27), exactly(rng, 120, 0), round_to=0)
     assert "γ = 0.10." in said  # (1/120) / (1/400 + 0.27² + 1/120)
-    assert "for 400 source and 120 target samples" in said
-    assert "too costly to compute" in said and "says nothing about (8) itself" in said
+    assert "400 + 120 samples" in said
+    assert "too costly to compute" in said
     assert "penguin" not in said
 
 
 def test_a_column_of_zeros_and_ones_in_two_files_is_not_rounded(rerun, tmp_path):
-    for name, values in [("a", [1] * 30 + [0] * 10 + [-200]), ("b", [1] * 5 + [0] * 15)]:
-        pd.DataFrame({"won": values}).to_csv(tmp_path / f"{name}.csv")
-    files = {"file": str(tmp_path / "a.csv"), "target_file": str(tmp_path / "b.csv")}
-    said = rerun("own-data", value="won", missing=-200, **files)
+    for name, values in [("leeds", [1] * 30 + [0] * 10 + [-200]), ("york", [1] * 5 + [0] * 15)]:
+        (tmp_path / name).mkdir()
+        pd.DataFrame({"won": values}).to_csv(tmp_path / name / "data.csv")
+    file, target_file = (str(tmp_path / name / "data.csv") for name in ("leeds", "york"))
+    said = rerun("own-data", value="won", missing=-200, file=file, target_file=target_file)
+    assert "in york/data.csv (the target)" in said and "leeds/data.csv, has 40" in said
     assert "The two domains, not rounded" in said
-    assert "The target alone gives 0.25, and pooling all samples gives 0.5833" in said
+    assert "The estimate is 0.25" in said
 
 
 def test_the_risk_of_choosing_gamma_agrees_with_a_plain_simulation(rerun, tmp_path):
     rng = np.random.default_rng(0)
     source, target = exactly(rng, 200, 0.6), exactly(rng, 15, 0)
-    table = pd.DataFrame({"site": ["a"] * 200 + ["b"] * 15, "x": np.r_[source, target]})
-    table.to_csv(tmp_path / "t.csv")
-    given = {"value": "x", "domain": "site", "source": "a", "target": "b"}
-    assert "starts to do worse" in rerun("own-data", file=str(tmp_path / "t.csv"), **given)
-    s, t = rng.choice(source, (20_000, 200)), rng.choice(target, (20_000, 15))
-    e_s, e_t = s.var(1) / 200 + (s.mean(1) - t.mean(1)) ** 2, t.var(1) / 15
-    real = np.sqrt(np.mean(((e_t * s.mean(1) + e_s * t.mean(1)) / (e_s + e_t)) ** 2))
+    assert "cannot tell" in own_data(rerun, tmp_path, source, target)
+    s = rng.choice(source, (20_000, 200))
+    t = rng.choice(target * (15 / 14) ** 0.5, (20_000, 15))  # with the unbiased variance
+    d, e_s, e_t = s.mean(1) - t.mean(1), s.var(1) / 199, t.var(1) / 14
+    gamma = e_t / (e_s + d**2 + e_t) * (d**2 < 9 * (e_s + e_t))
+    real = np.sqrt(np.mean((t.mean(1) + gamma * d) ** 2))
     curve = pd.read_csv(tmp_path / "out/bootstrap.csv")
-    found, reported = (np.interp(0.6, curve["shift"], curve[c]) for c in ("real", "reported"))
-    assert found == pytest.approx(real, rel=0.02)
-    assert reported < 15**-0.5 < found
+    assert np.interp(0.6, curve["shift"], curve["chosen"]) == pytest.approx(real, rel=0.02)
+    assert curve["target_only"][0] == pytest.approx(14**-0.5) and real > 14**-0.5
+
+
+def test_bins_follow_the_bulk_and_not_one_outlier(rerun, tmp_path):
+    rng = np.random.default_rng(0)
+    said = own_data(rerun, tmp_path, [*rng.normal(70, 9, 99), 700], rng.normal(70, 9, 30))
+    assert "rounded to multiples of 5." in said and "Note" not in said
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("own-data", {"source": 1.10, "target": 1.1}, "must differ, and both are '1.1'"),
+        (
+            "classifier",
+            {"features": ["Sex", "island"]},
+            "only once, got 'Sex', 'island', 'sex'",
+        ),
+    ],
+)
+def test_a_table_against_itself_is_refused(rerun, name, parameters, message):
+    with pytest.raises(ValueError, match=message):
+        rerun(name, **parameters)
+
+
+def test_a_large_table_gets_its_answer_and_the_bound_is_cut_short(rerun, tmp_path):
+    rng = np.random.default_rng(0)
+    town, x = rng.integers(3000, size=6000), rng.normal(size=6000)
+    table = {"site": np.arange(6000) % 2, "town": [f"t{k}" for k in town], "x": x}
+    pd.DataFrame(table).assign(y=(x > 0) ^ table["site"]).to_csv(tmp_path / "t.csv")
+    given = {
+        "features": ["town", "x"],
+        "label": "y",
+        "domain": "site",
+        "source": 0,
+        "target": 1,
+    }
+    said = rerun("classifier", file=str(tmp_path / "t.csv"), **given)
+    assert "The source is no help" in said and "cut short" in said

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
-from commands import assert_refused, contents, jsbounds
+from commands import assert_refused, contents, jsbounds, python, shown
 from jsbounds import plots
 from jsbounds.book import BookError
 from jsbounds.book.files import publish, write
@@ -42,6 +42,7 @@ def test_other_parameters_reach_the_data_and_the_text(tmp_path):
         (["example", "-p", "p_t", "half"], ["p_t must be a number"]),
         (["example", "-p", "p_s", "1.5"], ["p_s must be in [0, 1], got 1.5"]),
         (["example", "--out", "figures"], ["must not be figures"]),
+        (["example", "--out", "/proc/results"], ["cannot write /proc/results"]),
         (["own-data", "-p", "target", "Dreem"], ["'Dreem'", "'Biscoe', 'Dream'"]),
         (["own-data", "-p", "file", "absent.csv"], ["absent.csv"]),
     ],
@@ -92,10 +93,19 @@ def test_own_data_by_a_relative_path_with_text_that_stays_text(tmp_path):
     assert "dropped 1 of 7 rows" in result.stderr
     assert label in " ".join(result.stdout.split())
     page = BeautifulSoup((tmp_path / "out/own-data.html").read_bytes(), "html.parser").main
-    assert label in [cell.text for cell in page.select("td")]
+    assert not page.select("b")
     assert f"価格 $\\price$ in {label} (the target)" in page.text
     assert not re.search("penguin|Warning|Glyph", page.text, re.IGNORECASE)
     assert str(tmp_path) not in (tmp_path / "out/own-data.ipynb").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_a_runs_notebook_keeps_its_values_and_its_file_under_papermill(tmp_path):
+    assert run_own_data(tmp_path, "x", "b", range(12)).returncode == 0
+    for folder in (tmp_path, tmp_path / "out"):
+        notebook = tmp_path / "out/own-data.ipynb"
+        python("-m", "papermill", notebook, "again.ipynb", "-p", "seed", 3, cwd=folder)
+        assert "the mean of x in b (the target)" in shown(folder / "again.ipynb")
 
 
 def test_a_last_rename_that_fails_puts_everything_back(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ import yaml
 
 from . import BUILDING, BookError, notebooks, sources
 from .execution import execute
-from .files import publish, write
+from .files import publish, require_writable, write
 from .standalone import standalone
 
 SITE = Path("_build", "html")
@@ -82,13 +82,12 @@ def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Ru
         raise BookError(
             "--out must not be figures/, which holds the record of the paper's figures"
         )
-    if out.is_file():
-        raise BookError(f"--out must be a folder, and {out} is a file")
+    require_writable(out)
     with TemporaryDirectory() as folder:
         executed = execute({name: chapters[name]}, {name: {**values, "output_dir": folder}}, {})
         notebook = notebooks.for_readers(name, executed[name])
-        write(Path(folder, f"{name}.ipynb"), _json(notebook))
         write(Path(folder, f"{name}.html"), standalone(notebook))
+        write(Path(folder, f"{name}.ipynb"), _json(notebooks.for_reruns(notebook, out)))
         moves = {file: out / file.name for file in Path(folder).iterdir()}
         inputs = {os.path.realpath(text) for _, text in assignments}
         if taken := [place for place in moves.values() if os.path.realpath(place) in inputs]:

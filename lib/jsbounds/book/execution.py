@@ -12,10 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from . import BookError
+from . import BUILDING, BookError
 from .sources import as_notebook
 
 MAX_WORKERS = 8
+_terminal = None  # in a worker, where a chapter's progress is shown
 
 
 def execute(
@@ -59,6 +60,8 @@ def _prepare_worker(folder: str, variables: dict[str, str]) -> None:
     os.environ.update(
         variables, JUPYTER_PATH=str(own), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"
     )
+    global _terminal
+    _terminal = None if BUILDING in variables else os.fdopen(os.dup(2), "w", errors="replace")
     # Kernels log harmless warnings here. A cell's own errors arrive in its notebook.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
@@ -75,6 +78,7 @@ def _execute(name: str, text: str, parameters: dict[str, Any]) -> tuple[str, flo
                 parameters=parameters,
                 kernel_name="python3",
                 progress_bar=False,
+                stderr_file=_terminal,
                 request_save_on_cell_execute=False,
             )
     except papermill.PapermillExecutionError as error:
@@ -92,11 +96,13 @@ def _describe(name: str, text: str, error: Any) -> str:
 
 
 def _without_paths(notebook: Any) -> Any:
-    """Drop the staging folder from papermill's record and from the cell that it injected."""
+    """Drop the staging folder from papermill's record and cell, and any progress bars."""
     record = notebook["metadata"]["papermill"]
     del record["input_path"], record["output_path"]
     record["parameters"].pop("output_dir", None)
     for cell in list(notebook["cells"]):
+        if "outputs" in cell:
+            cell["outputs"] = [o for o in cell["outputs"] if "\r" not in o.get("text", "")]
         if "injected-parameters" in cell["metadata"]["tags"]:
             cell["source"] = cell["source"].rpartition("\noutput_dir = ")[0]
             if not record["parameters"]:

@@ -25,6 +25,15 @@ def write(path: Path, content: str | bytes) -> None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def require_writable(folder: Path) -> None:
+    """Refuse a folder that cannot be written, before any work is done for it."""
+    nearest = next(place for place in (folder, *folder.parents) if place.exists())
+    if not nearest.is_dir():
+        raise BookError(f"--out must be a folder, and {nearest} is a file")
+    with _naming(folder):
+        Path(mkdtemp(prefix="staging-", dir=nearest)).rmdir()
+
+
 def publish(moves: Mapping[Path, Path]) -> None:
     """Move each new file or folder to its place: all of them, or none."""
     stages = []

@@ -8,6 +8,7 @@ import copy
 import hashlib
 import itertools
 import json
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +21,9 @@ from .text import fill
 QUOTE = re.compile(r"\{glue:text\}`(\w+)`")
 RESULT = "% result\n"  # a MyST comment above a paragraph that `jsbounds run` prints
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
+FROM_ITS_FOLDER = """import os
+if os.path.exists({here}):  # the same file, as seen from this notebook's folder
+    {name} = {here}"""
 
 Cell = dict[str, Any]
 
@@ -45,6 +49,21 @@ def for_readers(name: str, executed: Any, repository: str | None = None) -> Any:
     return {**notebook, "cells": cells}
 
 
+def for_reruns(notebook: Any, folder: Path) -> Any:
+    """Move a run's values into the parameters cell, since papermill replaces its own cell."""
+    cells = {tag: cell for cell in notebook["cells"] for tag in cell["metadata"]["tags"]}
+    if injected := cells.get("injected-parameters"):
+        lines = [cells["parameters"]["source"], "\n# This run's values override those above."]
+        for name, value in notebook["metadata"]["papermill"]["parameters"].items():
+            lines.append(f"{name} = {value!r}")
+            if name.endswith("file") and value and not Path(value).is_absolute():
+                here = repr(os.path.relpath(value, folder.resolve()))
+                lines.append(FROM_ITS_FOLDER.format(name=name, here=here))
+        cells["parameters"]["source"] = "\n".join(lines)
+        notebook["cells"].remove(injected)
+    return notebook
+
+
 def results(notebook: Any) -> list[str]:
     """Return the paragraphs that are marked as the chapter's result, for a terminal."""
     cells = [cell for cell in notebook["cells"] if "result" in cell["metadata"].get("tags", [])]
@@ -67,8 +86,6 @@ def _rewritten(cell: Cell, values: dict[str, str], repository: str | None) -> It
         yield _text(
             f"*Change these values and run all cells: the text follows.*{install}", "how"
         )
-    elif "injected-parameters" in tags:
-        yield _text("*This run's values override those above, so change them here.*", "how")
     elif tags & FOLDED:
         metadata["jupyter"] = {"source_hidden": True}
     if "hide-cell" in tags:
