@@ -15,6 +15,7 @@ from .divergences import js_divergence, kl_divergence
 from .learners import EWRM, Gibbs, Laws, Learner, Model
 from .problem import Information, TransferProblem
 
+__version__ = "1.1.0"
 __all__ = [
     "EWRM",
     "Analysis",

@@ -7,10 +7,10 @@ import signal
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
+from . import __version__
 from .book import BookError
 
 
@@ -18,7 +18,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="jsbounds", description="Build, rerun or check the book."
     )
-    parser.add_argument("--version", action="version", version=version("jsbounds"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     build = commands.add_parser("build", help="execute every chapter, and write the site")
     build.add_argument("--repository", metavar="URL", help="link pages to it and to Binder")
@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     notebooks.add_argument(
         "--out", type=Path, default="notebooks", metavar="DIR", help="default: notebooks"
     )
-    verify = commands.add_parser("verify", help="recompute the verdicts and the figures' data")
+    verify = commands.add_parser("verify", help="recompute the verdicts and the figures")
     verify.add_argument("--json", action="store_true", help="print the report as JSON")
     commands.add_parser("pdf", help="print the built site with Chromium")
     return parser

@@ -1,15 +1,18 @@
+import hashlib
 import json
 import operator
 import re
 import shutil
 
 import pytest
+import yaml
 
 import jsbounds as jb
 from commands import PROJECT, contents, jsbounds
 from jsbounds import bounds
 from jsbounds.claims import CLAIMS, verification
 from jsbounds.claims.equations import DEFINITIONS, RESULTS
+from jsbounds.claims.figures import DRAWN_WITH
 from jsbounds.claims.general_losses import sub_gamma_counterexamples
 
 
@@ -20,6 +23,8 @@ def figures(tmp_path):
 
 def only(monkeypatch, *names):
     monkeypatch.setattr(verification, "CLAIMS", [c for c in CLAIMS if c.name in names])
+    if names:  # drawing takes seconds, and these tests are about the claims
+        monkeypatch.setattr("jsbounds.claims.figures._same_drawing", lambda *_: "skipped")
 
 
 @pytest.mark.slow
@@ -30,6 +35,18 @@ def test_the_committed_record_verifies_and_nothing_is_written(figures):
     assert [row for row in report["claims"] + report["files"] if not row["ok"]] == []
     assert (result.returncode, len(report["claims"])) == (0, len(CLAIMS))
     assert contents(figures.parent) == before
+    manifest = yaml.safe_load((PROJECT / "codecheck.yml").read_bytes())["manifest"]
+    assert {row["file"]: row["sha256"] for row in report["files"]} == {
+        m["file"]: hashlib.sha256((PROJECT / m["file"]).read_bytes()).hexdigest()
+        for m in manifest
+    }
+    assert {"version", "commit", "date", "python", "platform", "packages"} < {
+        *report["environment"]
+    }
+    text = verification.as_text(report)
+    for label, n in report["counts"].items():
+        assert n == [row["label"] for row in report["claims"]].count(label)
+        assert n == text.count(f"{label} (") - (label == "confirmed")  # ours is confirmed too
 
 
 @pytest.mark.slow
@@ -50,7 +67,12 @@ def test_a_number_off_by_a_thousandth_and_a_missing_file_fail(figures):
 def test_a_damaged_file_fails(figures, monkeypatch, text):
     only(monkeypatch)
     (figures / "figure2.csv").write_text(text, encoding="latin-1")
-    assert [row["ok"] for row in verification.verify(figures)["files"]] == [True, False]
+    assert [row["ok"] for row in verification.verify(figures)["files"]] == [
+        True,
+        False,
+        True,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("factor", [0.999, 1.001])
@@ -78,7 +100,7 @@ def test_a_bound_that_crashes_is_reported(figures, monkeypatch):
     only(monkeypatch, "theorem_iii_1")
     monkeypatch.setattr(bounds, "gap_bound", None)
     report = verification.verify(figures)
-    assert [row["ok"] for row in report["claims"] + report["files"]] == [False] * 3
+    assert [row["ok"] for row in report["claims"] + report["files"]] == [False] * 5
 
 
 def test_the_counterexamples_to_eq_37():
@@ -111,7 +133,7 @@ def test_the_closest_approach_to_each_bound(figures, monkeypatch, name, closest)
     (row,) = json.loads(json.dumps(verification.verify(figures)))["claims"]
     assert row["closest"] == pytest.approx(closest, abs=5e-4)
     released = "name where statement method slip expected verdict evidence ok"
-    assert row.keys() == {*released.split(), "closest", "ours"}
+    assert row.keys() == {*released.split(), "closest", "ours", "label"}
 
 
 @pytest.mark.parametrize(
@@ -140,3 +162,29 @@ def test_the_terminal_calls_a_slip_a_slip(figures, monkeypatch):
     text = verification.as_text(report)
     assert "a slip that changes no result" in text
     assert "false as printed" not in text
+
+
+@pytest.mark.parametrize("other_matplotlib", [False, True])
+def test_a_drawing_that_is_corrupt_missing_or_different_fails(
+    figures, monkeypatch, other_matplotlib
+):
+    def details():
+        files = verification.verify(figures)["files"]
+        assert [row["ok"] for row in files] == [True, True, False, False]
+        return [row["detail"] for row in files[2:]]
+
+    only(monkeypatch)
+    if other_matplotlib:
+        monkeypatch.setattr("jsbounds.claims.figures.DRAWN_WITH", "3.0.0")
+    drawing = (figures / "figure1.svg").read_text(encoding="utf-8")
+    (figures / "figure1.svg").write_text(drawing[:999], encoding="utf-8")
+    (figures / "figure2.svg").unlink()
+    corrupt, missing = details()
+    assert "not valid SVG" in corrupt and "No such file" in missing
+    (figures / "figure2.svg").write_text(drawing, encoding="utf-8")
+    assert ("may explain" in details()[1]) == other_matplotlib
+
+
+def test_the_versions_agree_with_their_records():
+    assert f"\nmatplotlib=={DRAWN_WITH} " in (PROJECT / "requirements.txt").read_text()
+    assert yaml.safe_load((PROJECT / "CITATION.cff").read_bytes())["version"] == jb.__version__

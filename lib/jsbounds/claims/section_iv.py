@@ -22,7 +22,6 @@ from ..example import (
     source_only,
     swapped_formula,
 )
-from .trials import training_sets
 from .verdicts import (
     CONDITION,
     NOT_REPRODUCED,
@@ -60,21 +59,31 @@ def weighted_mean() -> Finding:
     )
 
 
-@claim("Eq. (16)", "The average gap has this closed form.")
+@claim("Eq. (16)", "The average gap has this closed form.", SYMBOLIC)
 def closed_form_gap() -> Finding:
-    """Compare Eq. (16) as printed with a sum over every training set."""
-    problem = example_problem(n_source=4, n_target=3)
-    gamma, (z, chances, weights) = problem.gamma, training_sets(problem)
-    w = z @ weights
-    population = sum(mass * (w - x) ** 2 for x, mass in problem.target.items())
-    gap = chances @ (population - (w[:, None] - z) ** 2 @ weights)
-    mu_s, mu_t, nu_s, nu_t = 0.52, 1.5, 0.48 * 0.52, 0.25
+    """Average the gap (4) for any sizes and moments. Then check the library at one point."""
+    import sympy as sp  # slow to load
+
+    symbols = gamma, n_s, n_t, mu_s, mu_t, nu_s, nu_t = sp.symbols(
+        "gamma n_s n_t m_s m_t v_s v_t"
+    )
+    s, t = sp.symbols("s t")  # the two samples' means, which are independent
+    w = gamma * s + (1 - gamma) * t
+    training = gamma * (w**2 - 2 * w * s + nu_s + mu_s**2)  # a sample's mean square, averaged
+    training += (1 - gamma) * (w**2 - 2 * w * t + nu_t + mu_t**2)
+    gap = sp.expand((w - mu_t) ** 2 + nu_t - training)
+    gap = gap.subs({s**2: mu_s**2 + nu_s / n_s, t**2: mu_t**2 + nu_t / n_t})
+    gap = gap.subs({s: mu_s, t: mu_t})
+
     mean = gamma * mu_s + (1 - gamma) * mu_t
-    square = gamma**2 * nu_s / 4 + (1 - gamma) ** 2 * nu_t / 3 + mean**2
+    square = gamma**2 * nu_s / n_s + (1 - gamma) ** 2 * nu_t / n_t + mean**2
     printed = 2 * square - 2 * mu_t * mean + gamma * (nu_t + mu_t**2 - nu_s - mu_s**2)
+    value = float(sp.lambdify(symbols, printed)(0.3, 20, 10, 0.52, 1.5, 0.48 * 0.52, 0.25))
+    difference, ours = sp.expand(gap - printed), analyze(example_problem()).gap
     return confirmed(
-        same([printed, analyze(problem).gap], gap),
-        f"With 4 + 3 samples, (16) gives {printed:.8f} and all training sets give {gap:.8f}.",
+        difference == 0 and same(value, ours),
+        f"For any sizes, γ, means and variances, the mean of (4) less (16) is {difference}. On "
+        f"Figure 2's problem (16) is {value:.8f}, and the library gives {ours:.8f}.",
     )
 
 
@@ -190,7 +199,8 @@ def figure_2() -> Finding:
         f"For pt from 0.1 to 0.9 the best α₂ lies between {min(best):.2f} and {max(best):.2f}. "
         f"At α₁ = 0.1 it is at least {floor:.3f} for any two distributions. "
         "Swapping the weights of (6), which gives Nielsen's definition, moves it to "
-        f"{ALPHA2_GRID[swapped.argmin()]:.2f} at pt = 0.5. We infer that the plot used that.",
+        f"{ALPHA2_GRID[swapped.argmin()]:.2f} at pt = 0.5. We infer that the plot used that, "
+        "but saw only the paper's text.",
     )
 
 

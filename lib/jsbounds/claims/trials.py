@@ -59,7 +59,7 @@ def chosen(*, with_target: bool = True) -> list[Trial]:
     return found
 
 
-def training_sets(problem: TransferProblem) -> tuple[Array, Array, Array]:
+def _training_sets(problem: TransferProblem) -> tuple[Array, Array, Array]:
     """Return every ordered training set as a row, their chances, and the weights of (2)."""
     sizes, gamma = np.array([problem.n_source, problem.n_target]), problem.gamma
     domains = [problem.source.items()] * sizes[0] + [problem.target.items()] * sizes[1]
@@ -75,7 +75,7 @@ def listed() -> list[tuple[Trial, Array]]:
         problem, laws = t.analysis.problem, t.analysis.laws
         if problem.n_source + problem.n_target > LISTED_SAMPLES:
             continue
-        z, chances, weights = training_sets(problem)
+        z, chances, weights = _training_sets(problem)
         is_outcome = z[:, :, None] == laws.outcomes
         if learner is None:
             picks = np.isclose((z @ weights)[:, None], laws.hypotheses)

@@ -1,90 +1,65 @@
-"""Recompute the verdicts and the figures' data, and compare them with the record."""
+"""Recompute the verdicts and the figures, and compare them with the record."""
 
-import csv
 import textwrap
-from collections.abc import Callable
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..example import Table, example_problem, figure1_data, figure2_data
+from ..provenance import environment, stamp
 from . import CLAIMS
-from .verdicts import CONDITION, CONFIRMED, FALSE, Claim, Finding
+from .figures import checked_files
+from .verdicts import CONDITION, CONFIRMED, FALSE, NOT_REPRODUCED, Claim, Finding
 
-TOLERANCE = 1e-8
+SLIP, OURS = "a slip that changes no result", "ours, and confirmed"
+LABELS = [FALSE, NOT_REPRODUCED, CONDITION, CONFIRMED, SLIP, OURS]
 
 
 def verify(figures: Path) -> dict[str, Any]:
-    """Return the outcome for each claim and each CSV in `figures`. Nothing is written."""
-    claims = [_claim(claim) for claim in CLAIMS]
-    files = [
-        _file(figures / "figure1.csv", figure1_data),
-        _file(figures / "figure2.csv", lambda: figure2_data(example_problem())),
-    ]
-    return {"ok": all(row["ok"] for row in claims + files), "claims": claims, "files": files}
+    """Return the outcome for each claim and each file in `figures`. Nothing is written."""
+    claims, files = list(map(judged, CLAIMS)), list(checked_files(figures))
+    return {
+        "ok": all(row["ok"] for row in claims + files),
+        "environment": environment(),
+        "counts": counts(claims),
+        "claims": claims,
+        "files": files,
+    }
 
 
-def _claim(claim: Claim) -> dict[str, Any]:
+def judged(claim: Claim) -> dict[str, Any]:
+    """Run a claim's check. Its `label` is the verdict, but sets slips and our claims apart."""
     try:
         finding = claim.check()
     except Exception as error:  # a broken check is a failure to report, like any other
         finding = Finding("check failed", f"{type(error).__name__}: {error}")
     fields = {key: value for key, value in claim._asdict().items() if key != "check"}
     ok = finding.verdict == claim.expected
-    return {"name": claim.name, **fields, **finding._asdict(), "ok": ok}
+    label = SLIP if ok and claim.slip else OURS if ok and claim.ours else finding.verdict
+    return {"name": claim.name, **fields, **finding._asdict(), "label": label, "ok": ok}
 
 
-def _file(path: Path, compute: Callable[[], Table]) -> dict[str, Any]:
-    try:
-        ok, detail = True, _compare(path, compute())
-    except Exception as error:
-        ok, detail = False, getattr(error, "strerror", None) or str(error)
-    return {"file": path.as_posix(), "ok": ok, "detail": detail}
-
-
-def _compare(path: Path, table: Table) -> str:
-    """Describe the agreement, or raise an error that says where it ends."""
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
-    header, *rows = [row for row in csv.reader(lines) if row] or [[]]
-    computed = np.column_stack(list(table.values()))
-    if header != list(table):
-        raise ValueError(f"the header must be {','.join(table)}")
-    if len(rows) != len(computed) or any(len(row) != len(header) for row in rows):
-        raise ValueError(f"expected {len(computed)} rows of {len(header)} numbers")
-    recorded = np.array(rows, dtype=float)
-    for row, column in np.argwhere(~np.isclose(recorded, computed, rtol=TOLERANCE, atol=0)):
-        raise ValueError(
-            f"{header[column]} in data row {row + 1} is {recorded[row, column]:.10g}, "
-            f"and recomputing gives {computed[row, column]:.10g}"
-        )
-    return f"{recorded.size} numbers agree to {TOLERANCE:g}"
+def counts(claims: list[dict[str, Any]]) -> dict[str, int]:
+    """Count the claims by their labels."""
+    return dict.fromkeys(LABELS, 0) | Counter(row["label"] for row in claims)
 
 
 def as_text(report: dict[str, Any]) -> str:
     """Lay a report out for a terminal. Evidence is shown unless a claim is confirmed."""
-    lines = [f"{'':5}{'claim':32}{'where':32}verdict"]
+    lines = [stamp(report["environment"]), "", f"{'':5}{'claim':32}{'where':32}verdict"]
     for row in report["claims"]:
-        verdict = _label(row["verdict"], row["slip"])
-        if not row["ok"]:
-            verdict += f", but the record says: {_label(row['expected'], row['slip'])}"
-        lines.append(f"{_mark(row)}{row['name']:32}{row['where']:32}{verdict}")
+        verdict = row["label"] + f", but the record says: {row['expected']}" * (not row["ok"])
+        lines.append(
+            f"{_mark(row)}{row['name']:32}{row['where']:32}{verdict} ({row['method']})"
+        )
         if not row["ok"] or row["verdict"] != CONFIRMED:
             text = textwrap.fill(f"Claim: {row['statement']} Found: {row['evidence']}", 88)
             lines.append(textwrap.indent(text, " " * 8))
     lines += [f"{_mark(row)}{row['file']:32}{row['detail']}" for row in report["files"]]
-    failed = [row["name"] for row in report["claims"] if not row["ok"]]
-    failed += [row["file"] for row in report["files"] if not row["ok"]]
-    agreed = f"All {len(report['claims'])} verdicts and both data files agree with the record."
-    return "\n".join(
-        [*lines, "", f"Differs from the record: {', '.join(failed)}" if failed else agreed]
-    )
-
-
-def _label(verdict: str, slip: bool) -> str:
-    return (
-        "a slip that changes no result" if slip and verdict in (FALSE, CONDITION) else verdict
-    )
+    lines += ["", *(f"{n:4} {label}" for label, n in report["counts"].items() if n), ""]
+    rows = report["claims"] + report["files"]
+    failed = ", ".join(row.get("name") or row["file"] for row in rows if not row["ok"])
+    agreed = f"All {len(report['claims'])} verdicts and every file agree with the record."
+    return "\n".join([*lines, f"Differs from the record: {failed}" if failed else agreed])
 
 
 def _mark(row: dict[str, Any]) -> str:
