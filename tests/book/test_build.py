@@ -1,9 +1,12 @@
 """The pipeline: the whole book from a wheel, and failures on a book of two pages."""
 
 import json
+import os
+import re
 import shutil
 import signal
 import subprocess
+import sysconfig
 import time
 
 import nbformat
@@ -23,6 +26,7 @@ from commands import (
     shown,
 )
 from jsbounds.book.driver import DOWNLOADS
+from jsbounds.book.notebooks import for_readers
 
 pytestmark = pytest.mark.slow
 
@@ -103,6 +107,7 @@ def test_downloads_are_executed_and_plain(built):
             if cell["cell_type"] == "code":
                 assert cell["execution_count"]
                 for data in (output.get("data", {}) for output in cell["outputs"]):
+                    assert "](#" not in "".join(data.get("text/markdown", "")), file
                     assert ("image/svg+xml" in data) == ("image/png" in data)
                 assert all(output.get("name") != "stderr" for output in cell["outputs"])
             else:
@@ -131,11 +136,52 @@ def test_a_download_runs_under_plain_papermill_and_writes_nothing(
     assert [p.name for p in tmp_path.iterdir()] == ["out.ipynb"]
 
 
-@pytest.mark.skipif(not (PROJECT / ".git").exists(), reason="not a git checkout")
-def test_an_installation_from_git_carries_the_book(tmp_path):
-    packages = pip_install(f"git+{PROJECT.as_uri()}", tmp_path / "packages")
+IN_GIT = pytest.mark.skipif(not (PROJECT / ".git").exists(), reason="not a git checkout")
+# These tests have no network. pip finds the lock's packages installed, through this folder.
+OFFLINE = {"PIP_NO_INDEX": "1", "PYTHONPATH": sysconfig.get_path("purelib")}
+
+
+@IN_GIT
+def test_the_notebooks_install_line_gives_a_package_that_runs_them_and_the_book(
+    built, tmp_path
+):
+    cell = {"cell_type": "code", "metadata": {"tags": ["parameters"]}, "outputs": []}
+    notebook = for_readers("any", {"cells": [cell], "metadata": {}}, PROJECT.as_uri())
+    line = re.search("`pip install (.*)`", notebook["cells"][0]["source"])[1]
+    packages = pip_install(line, tmp_path / "packages")
     assert {"_toc.yml", "_config.yml"} < {p.name for p in packages.glob("jsbounds/_book/*")}
     assert jsbounds("run", "setup", cwd=tmp_path, packages=packages).returncode == 0
+    page = (tmp_path / "_build/runs/setup/setup.html").read_text(encoding="utf-8")
+    assert "with no commit" in page
+    variables = os.environ | {"PYTHONPATH": str(packages)}
+    python(
+        "-m",
+        "papermill",
+        built / DOWNLOADS / "index.ipynb",
+        "out.ipynb",
+        cwd=tmp_path,
+        env=variables,
+    )
+
+
+@IN_GIT
+def test_binders_set_up_adds_a_kernel_and_leaves_the_server_alone(built, tmp_path):
+    clone, server = tmp_path / "clone", tmp_path / "server"
+    subprocess.run(["git", "clone", "-q", PROJECT.as_uri(), clone], check=True)
+    shutil.copytree(built / DOWNLOADS, clone / DOWNLOADS)  # which spares a second build
+    python("-m", "venv", "--without-pip", server)
+    before = contents(server)
+    path = f"{server / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(
+        [".binder/postBuild"], cwd=clone, env=os.environ | OFFLINE | {"PATH": path}, check=True
+    )
+    kernel = server / "share/jupyter/kernels/python3"
+    assert json.loads((kernel / "kernel.json").read_bytes())["argv"][0] == str(
+        clone / ".venv/bin/python"
+    )
+    shutil.rmtree(kernel)
+    assert contents(server) == before
+    assert (clone / "notebooks/index.ipynb").is_file()
 
 
 def test_a_rebuild_follows_the_library_and_address_and_spares_figures(
