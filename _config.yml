@@ -26,13 +26,15 @@ sphinx:
     copybutton_prompt_is_regexp: true
     copybutton_exclude: .linenos
     default_role: code
+    mathjax3_config:
+      options: {menuOptions: {settings: {inTabOrder: false}}}  # or each symbol is a Tab stop
     napoleon_attr_annotations: false
     napoleon_use_ivar: true
     napoleon_use_param: false
     napoleon_use_rtype: false
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show code
-    nb_code_prompt_hide: Hide code
+    nb_code_prompt_hide: Hide
     numfig_format: {figure: "%.0s"}  # no numbers: "Figure 1" and "Figure 2" always mean the paper's
     proof_title_format: " %t"
     html_static_path: [chapters/_static]

@@ -47,6 +47,7 @@
 
   document.addEventListener("click", (event) => {
     event.target.closest("dialog a[href*='#']")?.closest("dialog").close(); // the Contents drawer
+    event.target.closest(".theme-switch-button")?.focus(); // the theme has just taken it away
     const link = event.target.closest("a.btn-download-source-button");
     if (!link) return;
     link.download = "";
@@ -57,16 +58,35 @@
     document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js`, onerror }));
   });
 
-  // Sphinx lists a hit on a numbered item under its page's title alone. Name the item too.
-  document.addEventListener("DOMContentLoaded", () => {
+  // The index has one spelling of each numbered item: Eq. (16), Figure 2, Theorem III.3.
+  const KINDS = { eq: "Eq.", fig: "Figure", th: "Theorem", cor: "Corollary", lem: "Lemma", as: "Assumption" };
+  const spelled = (query) => {
+    const [, kind, part, number, prime] =
+      query.trim().toLowerCase().match(/^(?:(eq|fig|th|cor|lem|as)[a-z]*?)?[.\s(]*((?:iii|[ad])\.)?(\d+)(['′’]?)\)?$/) ?? [];
+    if (!number) return query;
+    if (!part && kind !== "fig") return `Eq. (${number}${prime && "′"})`;
+    const name = KINDS[kind] ?? (part === "a." ? "Lemma" : number === "2" ? "Corollary" : "Theorem");
+    return `${name} ${(part ?? "").toUpperCase()}${number}`;
+  };
+
+  const improveSearch = () => {
     if (!window.Scorer) return;
+    const { _parseQuery, htmlToText } = Search;
+    Search._parseQuery = (query) => _parseQuery(spelled(query));
+    // A snippet is plain text, in which TeX and code would show raw.
+    Search.htmlToText = (html, anchor) => {
+      const page = new DOMParser().parseFromString(html, "text/html");
+      page.querySelectorAll(".math").forEach((formula) => (formula.textContent = "…"));
+      page.querySelectorAll(".cell_input, summary").forEach((code) => code.remove());
+      return htmlToText(page.documentElement.outerHTML, anchor);
+    };
+    // Sphinx lists a hit on a numbered item under its page's title alone. Name the item too.
     Scorer.score = (hit) => {
-      const [, kind, number] = hit[2].match(/^#(eq|assumption|theorem|corollary|lemma|figure)-((?:[a-z]+-)?\d+)$/) ?? [];
-      if (kind && !hit[1].includes(" > ")) {
-        const name = kind[0].toUpperCase() + kind.slice(1);
-        hit[1] += kind === "eq" ? ` > Eq. (${number})` : ` > ${name} ${number.replace("-", ".").toUpperCase()}`;
-      }
+      const [, kind, number, prime] =
+        hit[2].match(/^#(eq|assumption|theorem|corollary|lemma|figure)-((?:[a-z]+-)?\d+)(-corrected)?$/) ?? [];
+      if (kind && !hit[1].includes(" > ")) hit[1] += ` > ${spelled(`${kind} ${number.replace("-", ".")}${prime ? "′" : ""}`)}`;
       return hit[4];
     };
-  });
+  };
+  document.addEventListener("DOMContentLoaded", improveSearch);
 })();

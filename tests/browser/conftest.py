@@ -5,7 +5,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import sync_playwright
 
-THEME_ERROR = "THEBE_JS_URL"  # the theme declares this twice, harmlessly
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
@@ -45,8 +44,8 @@ def visit(browser, site):
         if not request.url.startswith((site, "file:", "blob:", "data:")):
             problems.append(f"outside request: {request.url}")
 
-    def visit(name, *, base=site, width=1280, **options):
-        context = browser.new_context(viewport={"width": width, "height": 844}, **options)
+    def visit(name, *, base=site, width=1280, height=844, **options):
+        context = browser.new_context(viewport={"width": width, "height": height}, **options)
         contexts.append(context)
         context.on("request", screen)
         page = context.new_page()
@@ -59,4 +58,4 @@ def visit(browser, site):
     yield visit
     for context in contexts:
         context.close()
-    assert [problem for problem in problems if THEME_ERROR not in problem] == []
+    assert problems == []

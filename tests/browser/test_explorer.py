@@ -74,3 +74,9 @@ def test_on_a_phone_nothing_covers_the_read_out_and_no_labels_overprint(visit):
             a[start] + a[size] <= b[start] or b[start] + b[size] <= a[start]
             for start, size in (("x", "width"), ("y", "height"))
         )
+
+
+def test_on_a_laptop_the_sliders_the_read_out_and_the_drawing_are_all_in_view(visit):
+    page = visit("explorer", width=1366, height=768)
+    for part in (".sliders", ".readout", ".summary", "svg"):
+        expect(page.locator(f".explorer {part}")).to_be_in_viewport(ratio=1)

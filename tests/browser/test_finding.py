@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from commands import jsbounds
@@ -15,6 +16,8 @@ NAMED = ["Assumption III.1", "Assumption III.2", "Theorem III.1", "Corollary III
 NAMED += ["Theorem III.3", "Lemma A.1", "Theorem D.1", "Corollary D.2", "Figure 1", "Figure 2"]
 ITEMS = {name: re.sub(r"\W", "-", name.lower()) for name in NAMED}
 ITEMS |= {f.format(n): f"eq-{n}" for n in range(1, 38) for f in ("({})", "Eq. ({})", "eq {}")}
+ITEMS |= {"(37′)": "eq-37-corrected", "eq. (37')": "eq-37-corrected", "Eq.(16)": "eq-16"}
+ITEMS |= {"Fig.2": "figure-2", "Thm. III.3": "theorem-iii-3", "III.2": "corollary-iii-2"}
 COPY_ALL = """async () => {
   const copied = [];
   for (const button of document.querySelectorAll('article .copybtn')) {
@@ -36,7 +39,7 @@ def expect_at_the_top(page, anchor):
 def test_every_number_is_the_top_hit_and_is_in_the_index(visit, site):
     page = visit("by-number")
     links = page.locator("article td a").evaluate_all("all => all.map(a => a.hash.slice(1))")
-    assert set(links) == {*ITEMS.values(), "eq-37-corrected"}
+    assert set(links) == set(ITEMS.values())
     page.goto(f"{site}search.html?q=(16)")
     hit = page.locator("#search-results a").first
     expect(hit).to_contain_text("Eq. (16)")
@@ -55,6 +58,9 @@ def test_links_from_the_report_land_on_their_subjects(visit):
     assert page.locator("details:not([open]) #claim-theorem_iii_1").count() == 1
     page.locator("a[href='#claim-theorem_iii_1']").first.click()
     expect_at_the_top(page, "claim-theorem_iii_1")
+    page.locator("a[href='#claim-corollary_d_2']").click()
+    expect_at_the_top(page, "claim-corollary_d_2")
+    expect(page.locator("article a", has_text="two counterexamples")).to_be_in_viewport()
     for text, anchor, words in [
         ("(37)", "eq-37", "(37)"),
         ("no choice of distributions", "not-at-0-2", "cannot be right"),
@@ -68,11 +74,11 @@ def test_links_from_the_report_land_on_their_subjects(visit):
 
 
 def test_the_contents_drawer_closes_after_a_choice(visit):
-    page = visit("example", width=390, has_touch=True)
+    page = visit("rivals", width=390, has_touch=True)
     page.locator(".secondary-toggle").tap()
-    page.locator("dialog[open] a", has_text="Total variation").tap()
+    page.locator("dialog[open] a", has_text="baselines").tap()
     expect(page.locator("dialog[open]")).to_have_count(0)
-    expect_at_the_top(page, "total-variation")
+    expect_at_the_top(page, "baselines")
 
 
 def test_the_header_buttons_show_their_focus(visit):
@@ -94,12 +100,17 @@ def test_the_download_button_saves_the_notebook(visit, built, request, place):
     assert event.value.path().read_bytes() == notebook.read_bytes()
 
 
-def test_every_example_runs_as_copied(visit):
+def test_every_example_runs_when_pasted_at_the_prompt(visit):
     page = visit("api", permissions=["clipboard-read", "clipboard-write"])
     examples = page.evaluate(COPY_ALL)
     assert len(set(examples)) == len(examples) > 30
     # One interpreter, since imports are slow. Each example gets names of its own.
-    script = "import json, sys\nfor x in json.load(sys.stdin): exec(x, {'__name__': __name__})"
+    script = """import code, json, sys
+for example in json.load(sys.stdin):
+    prompt = code.InteractiveConsole({"__name__": __name__})
+    prompt.showtraceback = prompt.showsyntaxerror = lambda *_, **__: sys.exit(example)
+    for line in [*example.splitlines(), ""]:
+        prompt.push(line)"""
     subprocess.run(
         [sys.executable, "-c", script], input=json.dumps(examples).encode(), check=True
     )
@@ -114,4 +125,52 @@ def test_a_runs_page_has_its_math_and_figures_with_nothing_beside_it(visit, tmp_
     page.evaluate("async () => { await MathJax.startup.promise }")
     assert page.locator("mjx-container").count() == page.locator(".math").count() > 50
     assert page.locator("[data-mml-node=merror]").count() == 0
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [1, 1]
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [1] * 3
+
+
+def test_a_runs_page_has_the_equations_that_it_cites_and_names_its_code(visit, tmp_path):
+    assert jsbounds("run", "own-data", "--out", ".", cwd=tmp_path).returncode == 0
+    page = visit("bibliography")
+    page.goto((tmp_path / "own-data.html").as_uri())
+    page.evaluate("async () => { await MathJax.startup.promise }")
+    formulas = page.evaluate("[...MathJax.startup.document.math].map(item => item.math)")
+    assert any(r"\tag{8}" in tex for tex in formulas) and r"D_{\mathrm{JS}}" in formulas
+    assert page.locator("[data-mml-node=merror]").count() == 0
+    assert re.search(
+        r"Made by jsbounds [\d.]+ (at commit \w+|with no commit)", page.inner_text("main")
+    )
+
+
+def test_search_snippets_are_legible_prose_in_the_dark(visit, site):
+    page = visit("index", color_scheme="dark")
+    page.goto(f"{site}search.html?q=mixture")
+    snippets = page.locator("#search-results p.context")
+    expect(snippets.nth(5)).to_be_visible()
+    assert not re.search(r"\\[a-z(\[]", " ".join(snippets.all_inner_texts()))
+    page.evaluate(Axe().axe_script)
+    found = page.evaluate("axe.run('#search-results', {runOnly: ['color-contrast']})")
+    assert found["violations"] == []
+
+
+def test_the_theme_button_keeps_the_focus(visit):
+    page = visit("bibliography")
+    button = page.locator(".theme-switch-button")
+    button.focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("html")).to_have_attribute("data-mode", "dark")
+    expect(button).to_be_focused()
+
+
+def test_the_front_page_opens_with_the_theorem_and_both_figures(visit):
+    page = visit("index", width=1366, height=768)
+    for part in (page.locator("article div.math").first, *page.locator("article img").all()):
+        expect(part).to_be_in_viewport()
+    assert page.locator("article img").count() == 2
+
+
+@pytest.mark.parametrize(
+    "address", ["example#baselines", "example#total-variation", "improve#target-term"]
+)
+def test_a_released_anchor_still_leads_to_its_subject(visit, address):
+    name, anchor = address.split("#")
+    assert visit(name).locator(f"p:has(> #{anchor}) a.internal").count() > 0

@@ -7,8 +7,12 @@ from urllib.request import urlopen
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from bs4 import BeautifulSoup
+from pypdf import PdfReader
 
 from commands import PAGES, jsbounds
+from jsbounds import __version__
+from jsbounds.book import printing
 
 UNFOLD = """async () => {
   document.querySelectorAll('article details').forEach(d => d.open = true);
@@ -38,7 +42,13 @@ THIN = """() => {
 }"""
 # The other rules give the same answer in any theme and at any width.
 RULES_OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
-MAIN_TEXT = ["setup", "divergence", "gap-bound", "excess-risk", "example"]
+# The formulas that are shrunk to under 13 px, or that have a glyph outside the column.
+CRAMPED = """() => [...document.querySelectorAll('article .math')].filter(box => {
+  const glyphs = [...box.querySelectorAll('mjx-c')].map(c => c.getBoundingClientRect().right);
+  const edge = box.closest('div.math, article').getBoundingClientRect().right;
+  const cut = !box.closest('table') && Math.max(...glyphs) > edge + 1;
+  return cut || parseFloat(box.style.fontSize) < 13;
+}).map(box => MathJax.startup.document.getMathItemsWithin(box)[0].math)"""
 RAW = r"\$|\\[a-zA-Z(\[]|glue:|np\.\w+\(|Warning:|Traceback|<\w+[ >:]|\bnan\b|:::|\*\*"
 
 
@@ -54,7 +64,8 @@ def test_page_on_a_dark_phone_and_in_a_light_window(visit, site, name):
     page.evaluate(UNFOLD)
     assert page.evaluate("document.documentElement.dataset.theme") == "dark"
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.evaluate(OVERFLOWING, "div.math") == [] or name not in MAIN_TEXT
+    assert page.evaluate(OVERFLOWING, "div.math") == page.evaluate(CRAMPED) == []
+    assert page.locator("mjx-container[tabindex='0']").count() == 0
     assert page.evaluate(OVERFLOWING, UNMARKED) == []
     check_content(page, site)
 
@@ -134,3 +145,24 @@ def test_the_pdf_has_every_page_with_math_and_a_still_explorer(chromium, built, 
     assert "Solution" in text and "Solution" not in [lines[-2] for lines in pages]
     for title in ("Reproduction report", "Bibliography"):
         assert pages[int(re.search(rf"{title} +(\d+)\n", text)[1]) - 1][0] == title
+    assert f"Made by jsbounds {__version__} " in " ".join(pages[0])
+
+    def titles(outline):
+        return [t for x in outline for t in (titles(x) if isinstance(x, list) else [x.title])]
+
+    html = "".join(p.read_text("utf-8") for p in tmp_path.glob("_build/html/chapters/*.html"))
+    headings = BeautifulSoup(html, "html.parser").select("h1, h2, h3, [role=heading]")
+    bookmarks = titles(PdfReader(tmp_path / "_build/jsbounds.pdf").outline)
+    assert len(bookmarks) > 100
+    assert set(bookmarks) - {h.text.strip().removesuffix("#") for h in headings} == set()
+
+
+def test_nothing_in_the_printed_book_scrolls_or_passes_the_margin(visit, built, tmp_path):
+    folder = shutil.copytree(built / "_build/html", tmp_path / "html") / "chapters"
+    (folder / "whole.html").write_text(printing._whole_book(folder, PAGES), encoding="utf-8")
+    page = visit("bibliography", width=658)  # A4 less its margins
+    page.emulate_media(media="print")
+    page.goto((folder / "whole.html").as_uri())
+    page.evaluate("async () => { await MathJax.startup.promise }")
+    assert page.evaluate(OVERFLOWING, ":is(.cell_output, div.math, table, h1, h2, h3)") == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 658

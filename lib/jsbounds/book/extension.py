@@ -8,24 +8,24 @@ from urllib.parse import quote
 from docutils.nodes import Element
 from sphinx.addnodes import index
 
-NUMBERED = re.compile(r"(eq|assumption|theorem|corollary|lemma|figure)-((?:[a-z]+-)?\d+)")
-# Sphinx matches a query against whole entries, so each way to write a number needs its own.
-SPELLINGS = {
-    "eq": [f"{w} {n}".strip() for w in ("", "Eq.", "Eq", "Equation") for n in ("({})", "{}")],
-    "figure": ["Figure {}", "Fig. {}", "Fig {}"],
-}
+NUMBERED = re.compile(
+    r"(eq|assumption|theorem|corollary|lemma|figure)-((?:[a-z]+-)?\d+)(-corrected)?"
+)
 
 
 def _index_numbers(app: Any, doctree: Any) -> None:
-    """Give each label such as eq-16 or lemma-a-1 main entries in the search index."""
+    """Give each label such as eq-16 or lemma-a-1 a main entry in the search index.
+
+    book.js turns the other ways to write a number into this one.
+    """
     page = app.env.docname
     labels = [label for node in doctree.findall(Element) for label in node["ids"]]
     for match in filter(None, map(NUMBERED.fullmatch, labels)):
-        label, kind, number = match[0], match[1], match[2].replace("-", ".").upper()
-        names = [s.format(number) for s in SPELLINGS.get(kind, [f"{kind.title()} {{}}", "{}"])]
-        doctree += index(entries=[("single", name, label, "main", None) for name in names])
+        label, number = match[0], match[2].replace("-", ".").upper() + "′" * bool(match[3])
+        name = f"Eq. ({number})" if match[1] == "eq" else f"{match[1].title()} {number}"
+        doctree += index(entries=[("single", name, label, "main", None)])
         # sphinx-proof keeps its labels to itself, where a Markdown link cannot find them.
-        app.env.get_domain("std").note_hyperlink_target(label, page, label, names[0])
+        app.env.get_domain("std").note_hyperlink_target(label, page, label, name)
 
 
 def _link_to_repository(app: Any, page: str, _: str, context: Any, doctree: Any) -> None:
@@ -44,9 +44,16 @@ def _link_to_repository(app: Any, page: str, _: str, context: Any, doctree: Any)
         context["header_buttons"].insert(0, button)
 
 
+def _drop_thebe(app: Any, page: str, _: str, context: Any, doctree: Any) -> None:
+    """Leave out Jupyter Book's live-code scripts, which are unused and declare a name twice."""
+    scripts = context["script_files"]
+    scripts[:] = [script for script in scripts if "thebe" not in str(vars(script)).lower()]
+
+
 def setup(app: Any) -> dict[str, bool]:
-    """Register both with Sphinx."""
+    """Register these with Sphinx."""
     app.add_config_value("jsbounds_repository", "", "html")
     app.connect("doctree-read", _index_numbers)
     app.connect("html-page-context", _link_to_repository, priority=900)  # after the theme
+    app.connect("html-page-context", _drop_thebe, priority=900)
     return {"parallel_read_safe": True}

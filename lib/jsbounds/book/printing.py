@@ -12,6 +12,7 @@ from typing import Any
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
+from ..provenance import environment, stamp
 from . import BookError, sources
 from .driver import SITE
 from .files import write
@@ -95,6 +96,7 @@ def _whole_book(folder: Path, names: list[str]) -> str:
     articles = [
         _article(soup.select_one("article.bd-article"), name) for name, soup in soups.items()
     ]
+    articles[0] = articles[0].replace("</h1>", f"</h1><p>{stamp(environment())}</p>", 1)
     contents = front.select_one("nav.bd-links")
     _point_inside(contents, names[0])
     for link in contents.select("a"):

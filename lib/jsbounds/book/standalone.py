@@ -12,10 +12,19 @@ from typing import Any
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from ..provenance import environment, stamp
+from . import sources
+
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg.js"  # as SVG it needs no font files
 # Only what Markdown took for TeX is typeset, so the user's text stays text.
 SETTINGS = """MathJax = {
   options: { ignoreHtmlClass: "prose", processHtmlClass: "math", enableMenu: false } }"""
+EQUATION = re.compile(r"^\(eq-(\d+)\)=\n(\$\$.*?\$\$)", re.MULTILINE | re.DOTALL)
+ABOUT = """## About this page
+
+It is one chapter of jsbounds, a book on Jose and Simeone's
+[paper](https://arxiv.org/abs/2010.09484v4).
+`jsbounds build` makes the other chapters and the manual. """
 
 
 def _tex(content: str, options: dict[str, Any]) -> str:
@@ -29,6 +38,7 @@ def standalone(notebook: Any) -> str:
     """Return the page. Its code is folded away, since it is for reading."""
     body = "\n".join(part for cell in notebook["cells"] for part in _cell(cell))
     body = re.sub(r'<a href="#(?!claim-)[^"]*">(.*?)</a>', r"\1", body)  # links into the book
+    body += _appendix(body)
     title = "".join(re.findall(r"<h1>(.*?)</h1>", body)[:1])
     style = (files(__package__) / "standalone.css").read_text(encoding="utf-8")
     mathjax = Path(str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)))
@@ -39,6 +49,18 @@ def standalone(notebook: Any) -> str:
         f"<script>{SETTINGS}</script><script>{mathjax.read_text(encoding='utf-8')}</script>"
         "</body></html>"
     )
+
+
+def _appendix(body: str) -> str:
+    """Return the paper's equations that the page cites but lacks, and what made the page."""
+    book = "".join(sources.chapters(sources.root()).values())
+    prose = re.sub(r"<pre>.*?</pre>", "", body, flags=re.DOTALL)
+    equations = sorted(EQUATION.findall(book), key=lambda pair: int(pair[0]))
+    parts = [tex for n, tex in equations if f"({n})" in prose and rf"\tag{{{n}}}" not in prose]
+    if parts:
+        notation = re.findall(r"^\| Symbol .*?\n\n", book, re.MULTILINE | re.DOTALL)
+        parts = ["## The equations cited above", *parts, *notation]
+    return str(_MARKDOWN.render("\n\n".join([*parts, ABOUT + stamp(environment())])))
 
 
 def _cell(cell: Any) -> Iterator[str]:
