@@ -32,8 +32,8 @@ def gap_bound(
     r"""Bound the average gap of any learner: Eq. (8), or (9) with no target samples.
 
     .. math::
-        \gamma\,\sigma\sqrt{2\hat\alpha_2\,(D_{\mathrm{JS}}^{\alpha_1,\alpha_2}
-        + (1-\alpha_2) I_s)} + 2(1-\gamma)\,\sigma\sqrt{2a + I_t}
+        &\gamma\,\sigma\sqrt{2\hat\alpha_2\,(D_{\mathrm{JS}} + (1-\alpha_2) I_s)} \\
+        &+ 2(1-\gamma)\,\sigma\sqrt{2a + I_t}
 
     Here :math:`\hat\alpha_2 = 1/\alpha_2 + 1/(1-\alpha_2)` and
     :math:`a = D_{\mathrm{KL}}(P' \| R)`. Each root is averaged over its domain's samples.
@@ -130,13 +130,14 @@ def cgf_bound(
     r"""Bound the average gap from an envelope of the loss's CGF, Eq. (32).
 
     .. math::
-        \gamma \inf_{\lambda_1} \frac{\hat\Psi(\lambda_1)
-        + D_{\mathrm{JS}}^{\alpha_1,\alpha_2} + (1-\alpha_2) I_s}{\lambda_1}
-        + (1-\gamma) \inf_{\lambda_2}
-        \frac{\Psi(\lambda_2) + \Psi(-\lambda_2) + 2a + I_t}{\lambda_2}
+        &\gamma \inf_{\lambda} (\hat\Psi(\lambda) + K_s) / \lambda \\
+        &+ (1-\gamma) \inf_{\lambda} (\Psi(\lambda) + \Psi(-\lambda) + K_t) / \lambda
 
-    Here :math:`\hat\Psi(\lambda) = \alpha_2\Psi(\lambda/\alpha_2)
-    + (1-\alpha_2)\Psi(-\lambda/(1-\alpha_2))`.
+    Here :math:`K_s = D_{\mathrm{JS}} + (1-\alpha_2) I_s`, :math:`K_t = 2a + I_t`, and
+
+    .. math::
+        \hat\Psi(\lambda) &= \alpha_2\Psi(\lambda/\alpha_2) \\
+        &\quad + (1-\alpha_2)\Psi(-\lambda/(1-\alpha_2)).
 
     Parameters
     ----------

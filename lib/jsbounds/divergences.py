@@ -56,8 +56,9 @@ def js_divergence(
     r"""Return the (α1, α2)-Jensen-Shannon divergence, Eq. (6).
 
     .. math::
-        D_{\mathrm{JS}}^{\alpha_1,\alpha_2} = \alpha_2 D_{\mathrm{KL}}(P' \,\|\, R)
-        + (1-\alpha_2) D_{\mathrm{KL}}(P \,\|\, R), \quad R = \alpha_1 P + (1-\alpha_1) P'
+        R &= \alpha_1 P + (1-\alpha_1) P' \\
+        D_{\mathrm{JS}}^{\alpha_1,\alpha_2} &= \alpha_2 D_{\mathrm{KL}}(P' \,\|\, R) \\
+        &\quad + (1-\alpha_2) D_{\mathrm{KL}}(P \,\|\, R)
 
     Parameters
     ----------

@@ -43,12 +43,11 @@ class Learner(Protocol):
     >>> from jsbounds import TransferProblem, analyze
     >>> class FirstBest:
     ...     hypotheses = (0, 1)
-    ...
     ...     def loss(self, w, z):
     ...         return w != z
-    ...
     ...     def probabilities(self, training_losses):
     ...         return np.eye(2)[training_losses.argmin(axis=1)]
+    ...
     >>> coin = {0: 0.5, 1: 0.5}
     >>> analyze(TransferProblem(coin, coin, n_source=2), FirstBest()).gap
     0.25

@@ -2,6 +2,7 @@
 
 import io
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 
-from .example import SIGMA, Table, figure2_overlay
+from .example import SIGMA, Point, Table, figure2_overlay
 from .problem import TransferProblem
 
 # Okabe and Ito's palette, each colour backed by a dash pattern.
@@ -44,7 +45,6 @@ RC: dict[Any, Any] = {
     "legend.handlelength": 2.4,
     "legend.columnspacing": 1.2,
     "lines.linewidth": 1.9,
-    "pdf.fonttype": 42,  # TrueType: many publishers refuse Type 3
     "svg.hashsalt": "jsbounds",  # so that a rebuild gives the same bytes
 }
 # Our settings hold only inside these functions, and the user's only outside them.
@@ -53,17 +53,35 @@ _styled = style.context(["default", RC])
 logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
 
 
+class _Figure(Figure):
+    """A figure that embeds TrueType fonts wherever it is saved. Publishers refuse Type 3."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with style.context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*arguments, **options)
+
+
 @_styled
 def panels(xlabel: str, *ylabels: str, height: float = 2.9, **options: Any) -> list[Axes]:
-    """Return stacked axes, one for each y label. `options` go to each, as in ``Axes.set``.
+    """Return stacked axes in the book's style. Save them with ``axes.figure.savefig``.
+
+    Parameters
+    ----------
+    xlabel, *ylabels : str
+        The shared x axis's label, and one label for each panel.
+    height : float, optional
+        Of a panel, in inches.
+    **options
+        They go to each panel, as in ``Axes.set``.
 
     Examples
     --------
+    >>> from jsbounds.plots import panels
     >>> top, bottom = panels("samples", "bound", "gap", xscale="log")
     >>> bottom.get_xlabel()
     'samples'
     """
-    figure = Figure(figsize=(5.8, 0.8 + height * len(ylabels)), layout="constrained")
+    figure = _Figure(figsize=(5.8, 0.8 + height * len(ylabels)), layout="constrained")
     stack = list(figure.subplots(len(ylabels), sharex=True, squeeze=False)[:, 0])
     for axes, ylabel in zip(stack, ylabels, strict=True):
         axes.set(ylabel=ylabel, **options)
@@ -75,15 +93,18 @@ def panels(xlabel: str, *ylabels: str, height: float = 2.9, **options: Any) -> l
 def legend(axes: Axes, *, columns: int = 3, handles: Any = None) -> None:
     """Put the legend under the figure, where it hides no data.
 
+    It has so many `columns`, and lists the `handles` or else each labelled line of any panel.
+
     Examples
     --------
+    >>> from jsbounds.plots import legend, panels
     >>> (axes,) = panels("x", "y")
     >>> _ = axes.plot([0, 1], label="a line")
     >>> legend(axes)
     """
     if handles is None:
-        everything = [pair for a in axes.figure.axes for pair in _labelled(a)]
-        handles = list({label: handle for handle, label in everything}.values())
+        pairs = (zip(*a.get_legend_handles_labels(), strict=True) for a in axes.figure.axes)
+        handles = list({label: handle for panel in pairs for handle, label in panel}.values())
     axes.figure.legend(handles=handles, loc="outside lower center", ncols=columns)
 
 
@@ -98,8 +119,38 @@ def render(axes: Axes, kind: str) -> bytes:
     return file.getvalue()
 
 
-def _labelled(axes: Axes) -> list[tuple[Any, str]]:
-    return list(zip(*axes.get_legend_handles_labels(), strict=True))
+@_styled
+def bars(
+    axes: Axes, title: str, names: Sequence[str], values: Sequence[float], **look: Any
+) -> None:
+    """Draw a named bar for each value, from the top down, with the value beside it."""
+    drawn = axes.barh(names, values, edgecolor="white", **look)
+    axes.bar_label(drawn, [f"{value:.3f}".replace("-", "−") for value in values], padding=3)
+    axes.set_title(title)
+    axes.invert_yaxis()
+    axes.use_sticky_edges = False
+    axes.margins(x=0.2)
+
+
+@_styled
+def diagram(
+    boxes: dict[str, Point], arrows: Sequence[tuple[int, int, str]], height: float
+) -> Axes:
+    """Draw boxes of text at points of the unit square, and labelled arrows between them."""
+    (axes,) = panels("", "", height=height)
+    axes.set_axis_off()
+    look = {"boxstyle": "round,pad=0.45", "facecolor": "#e8f2f9", "edgecolor": BLUE}
+    drawn = [
+        axes.text(*at, text, ha="center", va="center", bbox=look) for text, at in boxes.items()
+    ]
+    for start, end, label in arrows:
+        tail, head = drawn[start], drawn[end]
+        ends = {"patchA": tail.get_bbox_patch(), "patchB": head.get_bbox_patch()}
+        arrow = {"arrowstyle": "-|>", "color": "black", **ends}
+        axes.annotate("", head.get_position(), tail.get_position(), arrowprops=arrow)
+        x, y = np.mean([tail.get_position(), head.get_position()], axis=0)
+        axes.text(x, y, label, ha="center", va="center", backgroundcolor="white", zorder=4)
+    return axes
 
 
 @_styled

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import rel_entr
+from scipy.special import expit, rel_entr
 
 from . import bounds
 from ._numerics.arguments import Array
 from .analysis import Analysis, analyze
 from .compare.sharp import best_lambdas, dual
+from .compare.tilting import smallest_sigma
 from .learners import EWRM, Gibbs
 from .problem import TransferProblem
 
@@ -89,6 +90,16 @@ class Trial(NamedTuple):
         """Evaluate one of the library's bounds on this trial."""
         problem, info = self.analysis.problem, self.analysis.information
         return bound(problem, info, *args, alpha1=self.alpha1, alpha2=self.alpha2)
+
+
+def with_least_sigma(analysis: Analysis) -> tuple[float, Trial]:
+    """Return the least of Eq. (8) when each mixture has its own least σ, and where that is."""
+    given = analysis.problem, analysis.information
+    alpha1 = [*expit(np.linspace(-8, 4, 49)), bounds.best_alphas(*given)[0]]
+    alpha2, loss = bounds.best_alpha2(*given, alpha1), analysis.laws.loss
+    trials = [Trial(analysis, *pair) for pair in zip(alpha1, alpha2, strict=True)]
+    values = [t.call(bounds.gap_bound, smallest_sigma(t.product, loss)) for t in trials]
+    return min(values), trials[np.argmin(values)]
 
 
 def _independent(t: Trial) -> tuple[Array, Array]:

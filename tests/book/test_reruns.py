@@ -19,7 +19,7 @@ GAP = number(2 * VARIANCE + 0.9 * 0.8 * 0.3**2 + 0.9 * (0.09 - 0.16))
 LARGE = {"p_s": 0.2, "gamma": 0.9, "n_source": 200, "n_target": 20}
 
 RERUNS = [
-    ("index", {"p_s": 0, "p_t": 0}, ["gap is 1 with one sample and 1 with a hundred"]),
+    ("index", {"p_s": 0, "p_t": 0}, ["samples it is 4.00, where", "The true gap is 1."]),
     ("setup", OTHER, [f"the gap is {GAP}. Overfitting contributes {number(2 * VARIANCE)}"]),
     ("divergence", {"p_s": 0}, [f"from the target is {number(math.log(2))}."]),
     ("gap-bound", APART, ["(8) is 0 at", "the source's term is 0"]),
@@ -44,7 +44,7 @@ RERUNS = [
         ["plain ones: 0.25", "the sharp bound is 1.00"],
     ),
     ("slack", OTHER, [f"the true gap is {GAP}.", "itself leaves room too"]),
-    ("rivals", APART, ["0 of the other 7"]),
+    ("rivals", APART, ["0 of the other 8"]),
     (
         "improve",
         {"factor": 1.5, "effort": 0.05},
@@ -98,7 +98,7 @@ def rerun(built, monkeypatch, tmp_path):
                 scope |= {**parameters, "output_dir": str(tmp_path / "out")}
         said = " ".join(" ".join(text).split())
         assert not re.search(
-            r"\b(nan|inf)\b|<\w+>", re.sub("</?(span|details|summary)>", "", said)
+            r"\b(nan|inf)\b|<\w+>|[ (]1 times", re.sub("</?(span|details|summary)>", "", said)
         )
         return said
 

@@ -139,3 +139,10 @@ def test_drawing_leaves_the_users_settings_alone():
         plots.render(axes, "svg")
         assert dict(mpl.rcParams) == before
     assert axes.xaxis.label.get_size() == plots.RC["font.size"]
+
+
+def test_a_figure_that_a_user_saves_embeds_truetype(tmp_path):
+    (axes,) = plots.panels("x", "y")
+    axes.figure.savefig(tmp_path / "mine.pdf")
+    pdf = (tmp_path / "mine.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf

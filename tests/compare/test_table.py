@@ -1,6 +1,9 @@
+import json
 import math
+import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, special, stats
 
@@ -192,3 +195,12 @@ def test_a_wayward_bound_changes_no_other_row(mixed, bound, remark):
     *others, own, gap = repr(jb.compare_bounds(mixed, extra={"mine": bound})).splitlines()
     assert remark in own
     assert [*others, gap] == repr(jb.compare_bounds(jb.analyze(mixed.problem))).splitlines()
+
+
+def test_a_table_gives_its_values_to_pandas_json_and_pickle(mixed):
+    table = jb.compare_bounds(mixed)
+    values = {name: table[name] for name in table}
+    assert pd.DataFrame({30: table})[30].to_dict() == pd.Series(table).to_dict() == values
+    assert pd.DataFrame([table]).iloc[0].to_dict() == values
+    assert json.loads(json.dumps(table)) == table.copy() == table | {} == values
+    assert pickle.loads(pickle.dumps(table)) == table == values

@@ -27,7 +27,7 @@ def discrepancy(analysis: Analysis) -> float:
     .. math:: \gamma D + \gamma\,\sigma\sqrt{2 I_s} + (1-\gamma)\,\sigma\sqrt{2 I_t}
 
     D is the largest :math:`L_{P'}(w) - L_P(w)` over the hypotheses in ``analysis.laws``, and
-    may be negative. In the style of Mansour et al., and of Bu, Zou and Veeravalli.
+    may be negative. In the style of Mohri and Muñoz Medina, and of Bu, Zou and Veeravalli.
 
     Examples
     --------
@@ -126,8 +126,8 @@ def variance(analysis: Analysis) -> float:
     r"""Apply the Cauchy-Schwarz inequality under the midpoint m = (q + P′)/2.
 
     .. math::
-        \mathbb{E}_W \sqrt{\mathrm{Var}_m\, l(W, \cdot) \sum_z (q - P')^2 / m},
-        \quad \text{weighted}
+        &\mathbb{E}_W \sqrt{\mathrm{Var}_m\, l(W, \cdot) \sum_z (q - P')^2 / m}, \\
+        &\text{weighted}
 
     Examples
     --------
@@ -155,8 +155,8 @@ def untied(analysis: Analysis) -> float:
     r"""Follow the proof of Eq. (8), with a λ for each tail and an α1 for each domain.
 
     .. math::
-        \sqrt2\,\sigma \Big[\gamma \min_{\alpha_1} \big(\sqrt{a} + \sqrt{b + I_s}\big)
-        + (1-\gamma) \sqrt{I_t}\Big]
+        \sqrt2\,\sigma \Big[&\gamma \min_{\alpha_1} \big(\sqrt{a} + \sqrt{b + I_s}\big) \\
+        &+ (1-\gamma) \sqrt{I_t}\Big]
 
     Here a = KL(P′‖R) and b = KL(P‖R). It is never above (8), at any α1 and α2.
 

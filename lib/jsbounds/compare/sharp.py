@@ -31,11 +31,12 @@ def sharp_bound(
     r"""Bound the average gap (4) of any learner with a bounded loss, from the inputs of (8).
 
     .. math::
-        B^* = \inf_{\lambda_s, \lambda_t > 0} \frac{\gamma I_s}{\lambda_s}
-        + \frac{(1-\gamma) I_t}{\lambda_t} + \sum_z \max_{0 \le f \le 1} H_z(f)
-
-    Here :math:`H_z(f) = P'(z) f + \gamma P(z) h(\lambda_s, f) + (1-\gamma) P'(z)
-    h(\lambda_t, f)` and :math:`h(\lambda, f) = \ln(1 - f + f e^{-\lambda}) / \lambda`.
+        B^* = \inf_{\lambda_s, \lambda_t > 0} &\frac{\gamma I_s}{\lambda_s}
+        + \frac{(1-\gamma) I_t}{\lambda_t} \\
+        &+ \sum_z \max_{0 \le f \le 1} H_z(f) \\
+        H_z(f) ={} &P'(z) f + \gamma P(z) h(\lambda_s, f) \\
+        &+ (1-\gamma) P'(z) h(\lambda_t, f) \\
+        h(\lambda, f) ={} &\ln(1 - f + f e^{-\lambda}) / \lambda
 
     Parameters
     ----------

@@ -5,6 +5,7 @@ import math
 import reprlib
 import sys
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -48,12 +49,20 @@ def _digits(value: float) -> str:
     return f"{value:#.4g}".removesuffix(".")
 
 
-class Comparison(Mapping[str, float]):
-    """Bounds on the gap by name, each computed on first access."""
+class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, metaclass]
+    """Bounds on the gap by name, each computed on first access.
+
+    It is also a dict, because pandas takes any other mapping for a list of its keys.
+    """
 
     def __init__(self, analysis: Analysis, bounds: Mapping[str, Bound]) -> None:
         self._analysis, self._bounds = analysis, bounds
         self._values: dict[str, float] = {}
+        # json asks the dict itself whether it is empty.
+        dict.update(self, dict.fromkeys(bounds, math.nan))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comparison, (self._analysis, self._bounds)  # a dict's would compute every bound
 
     def __getitem__(self, name: str) -> float:
         if name not in self:
@@ -154,6 +163,7 @@ def compare_bounds(
     >>> problem = jb.TransferProblem({0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}, n_source=30)
     >>> def no_shift(analysis):
     ...     return 2 * (2 * analysis.information.source) ** 0.5
+    ...
     >>> jb.compare_bounds(jb.analyze(problem), extra={"no_shift": no_shift})
     trivial              4.000
     kl                     inf  no better than trivial
@@ -165,6 +175,17 @@ def compare_bounds(
     per_hypothesis       1.013
     no_shift            0.3683  below the true gap
     true gap            0.9774  exact
+
+    A sweep goes straight into pandas.
+
+    >>> import pandas as pd
+    >>> from jsbounds.example import source_only
+    >>> runs = {m: jb.analyze(source_only(m)) for m in (1, 30)}
+    >>> sweep = pd.DataFrame({m: jb.compare_bounds(run) for m, run in runs.items()})
+    >>> sweep.T[["js", "phi"]].round(2)
+          js   phi
+    1   4.69  7.99
+    30  3.34  4.59
     """
     instance("analysis", analysis, Analysis)
     extra = {} if extra is None else extra

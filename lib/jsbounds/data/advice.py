@@ -23,9 +23,10 @@ class Advice:
         The weight of the source rows in Eq. (2).
     verdict : str
         "helps", "no help" or "unclear". With "no help", γ is 0.
-    errors : DataFrame
-        The columns ``error`` and ``standard_error``. The rows are ``chosen``, which includes
-        the price of choosing γ, ``target_only``, ``pooled`` and, for a model, ``constant``.
+    errors
+        A DataFrame with the columns ``error`` and ``standard_error``. The rows are ``chosen``,
+        which includes the price of choosing γ, ``target_only``, ``pooled`` and, for a model,
+        ``constant``.
     """
 
     gamma: float

@@ -30,10 +30,10 @@ class MeanAdvice(Advice):
     ----------
     estimate : float
         The weighted mean (15) at γ.
-    by_shift : DataFrame
-        The three errors as they would be at each true shift, source less target.
-    plausible : (float, float)
-        The table's shift, less and plus two standard errors.
+    by_shift
+        A DataFrame of the three errors as they would be at each true shift.
+    plausible
+        The source's mean less the target's, less and plus two standard errors.
     """
 
     estimate: float

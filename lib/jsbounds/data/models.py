@@ -26,7 +26,7 @@ class ModelAdvice(Advice):
 
     Attributes
     ----------
-    model : estimator
+    model
         A clone, fitted to all rows at γ. If those rows have one class, it predicts that class.
     """
 

@@ -77,7 +77,7 @@ class Study(NamedTuple):
         counts = []
         for table in (self.source, self.target):
             binned = {
-                c: (table[c] / w).round() * w if w else table[c] for c, w in widths.items()
+                c: (table[c] / w + 0.5) // 1 * w if w else table[c] for c, w in widths.items()
             }
             counts.append(pd.DataFrame(binned).squeeze(axis=1).value_counts())
         return counts
