@@ -10,6 +10,7 @@ from ._engines import mean, moments
 from ._engines.enumeration import Enumeration
 from ._engines.rule import checked_learner
 from ._engines.simulation import simulated, warn_of_bias
+from ._engines.trainers import Plan
 from ._measures.distributions import align, can_be_listed, finite
 from ._numerics.arguments import Array, instance, whole
 from ._numerics.limits import NotApplicableError
@@ -200,7 +201,8 @@ class _Estimate(Analysis):
         self, problem: TransferProblem, learner: Any, repeats: int, seed: int, progress: bool
     ) -> None:
         super().__init__(problem, learner)
-        run = simulated(problem, learner, self._listed, repeats, seed, progress)
+        plan = Plan(problem, self._listed[0], self.masses, repeats)
+        run = simulated(plan, learner, seed, progress)
         self._laws, self._errors = run.laws, run.errors
         self._loss_limits, self._least_risk = run.loss_limits, run.least_risk
         warn_of_bias(run, self.information, repeats)

@@ -67,12 +67,12 @@ def panels(xlabel: str, *ylabels: str, height: float = 2.9, **options: Any) -> l
 
     Parameters
     ----------
-    xlabel, *ylabels : str
+    xlabel, ylabels : str
         The shared x axis's label, and one label for each panel.
     height : float, optional
         Of a panel, in inches.
-    **options
-        They go to each panel, as in ``Axes.set``.
+    options
+        Any other keywords go to each panel, as in ``Axes.set``.
 
     Examples
     --------

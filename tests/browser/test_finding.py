@@ -20,7 +20,7 @@ ITEMS |= {"(37′)": "eq-37-corrected", "eq. (37')": "eq-37-corrected", "Eq.(16)
 ITEMS |= {"Fig.2": "figure-2", "Thm. III.3": "theorem-iii-3", "III.2": "corollary-iii-2"}
 COPY_ALL = """async () => {
   const copied = [];
-  for (const button of document.querySelectorAll('article .copybtn')) {
+  for (const button of document.querySelectorAll('article .doctest .copybtn')) {
     button.click();
     copied.push(await navigator.clipboard.readText());
   }

@@ -198,4 +198,4 @@ def test_a_table_of_tosses_nears_it_as_the_copies_grow():
         )
         return gap / sharp([1], [1], *nats, gamma)
 
-    assert 0.97 < share(3) < share(10) <= 1
+    assert 0 < 1 - share(12) < 0.6 * (1 - share(6)) < 0.1  # what is left falls like 1/K

@@ -10,20 +10,18 @@ from numpy.typing import NDArray
 
 from .._numerics.arguments import Array, is_number
 from ..learners import Model
-from ..problem import TransferProblem
 from . import estimators
 from .counts import Counts, sample_sizes, sample_weights
-from .trainers import Trainer, by_fits
+from .trainers import Plan, Trainer, by_fits
 
 MAX_ROWS = 100_000  # in one fit, so that its cost stops growing with the samples
 SAME_DIGITS = 9  # to which two fits must agree in each loss, to be one hypothesis
 ROUND_OFF = 1e-13  # of a prediction, as a share of the largest
 
 
-def by_model(
-    problem: TransferProblem, model: Model, outcomes: list[Any], repeats: int, rng: Any
-) -> Trainer:
+def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
     """Fit a clone to each training set. A hypothesis is shown as its predictions."""
+    problem, outcomes, _, repeats = plan
     classifies, score = estimators.classifies(model.estimator), estimators.loss_function(model)
     features, labels = _split(outcomes, classifies)
     total, sizes = problem.n_source + problem.n_target, sample_sizes(problem)
@@ -45,10 +43,8 @@ def by_model(
         cells = np.repeat(np.arange(counts.size), copies.ravel())
         # Sorted rows would mislead whatever splits them. One fixed shuffle adds no randomness.
         np.random.default_rng(0).shuffle(cells)
-        rows, weights = (
-            cells % len(outcomes),
-            (per_sample * counts / copies.clip(1)).flat[cells],
-        )
+        rows = cells % len(outcomes)
+        weights = (per_sample * counts / copies.clip(1)).flat[cells]
         _, predictions, remarks = estimators.fit_and_predict(
             model.estimator, features[rows], labels[rows], weights, features, rng
         )

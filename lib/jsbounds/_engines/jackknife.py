@@ -13,7 +13,7 @@ from .tallies import Tally
 
 def linear_errors(
     batches: Sequence[Tally], loss: Array, target: Array, gamma: float, least_risk: float
-) -> dict[str, float]:
+) -> list[float]:
     """Return the standard errors of the gap (4), the risk (1) and the excess risk (11)."""
     risks = loss @ target
     population = np.array([batch.sums[0].sum(axis=1) @ risks[batch.rows] for batch in batches])
@@ -23,11 +23,8 @@ def linear_errors(
     best = np.array([min(risks[batch.rows].min(), least_risk) for batch in batches])
     best_of_rest = np.array([np.delete(best, k).min() for k in range(len(best))])
     risk = _mean_of_rest(population, batches)
-    return {
-        "gap": _standard_error(risk - _mean_of_rest(training, batches)),
-        "risk": _standard_error(risk),
-        "excess_risk": _standard_error(risk - best_of_rest),
-    }
+    gap = risk - _mean_of_rest(training, batches)
+    return [_standard_error(values) for values in (gap, risk, risk - best_of_rest)]
 
 
 def information_errors(

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from .._numerics.arguments import Array
-from .counts import Counts, law_of_one_sample
-from .trainers import BATCHES, Rows, Trainer, require_tables
+from .counts import Counts, law_of_one_sample, sample_sizes
+from .trainers import BATCHES, Plan, Rows, Trainer, require_tables
 
 
 @dataclass(frozen=True)
@@ -30,19 +29,14 @@ class Tally:
 
 
 def batches(
-    trainer: Trainer,
-    sizes: list[int],
-    masses: Array,
-    repeats: int,
-    rng: np.random.Generator,
-    advance: Callable[[int], object],
+    plan: Plan, trainer: Trainer, rng: np.random.Generator, advance: Callable[[int], object]
 ) -> list[Tally]:
     """Train on so many training sets, in batches of nearly equal size. Report each advance."""
+    sizes, masses = sample_sizes(plan.problem), plan.masses
 
     def block(size: int) -> Tally:
         counts = [
-            draw(n, np.broadcast_to(p, (size, len(p))), p > 0, rng)
-            for n, p in zip(sizes, masses, strict=True)
+            draw(n, np.tile(p, (size, 1)), rng) for n, p in zip(sizes, masses, strict=True)
         ]
         rows, chosen = trainer.train(*counts)
         advance(size)
@@ -57,13 +51,11 @@ def batches(
                 return tally
             tally = Tally.of([tally, block(min(size - tally.repeats, trainer.block))])
 
-    return [
-        batch(len(range(first, repeats, BATCHES))) for first in range(min(BATCHES, repeats))
-    ]
+    return [batch(len(range(k, plan.repeats, BATCHES))) for k in range(BATCHES)[: plan.repeats]]
 
 
-def draw(n: int, masses: Array, support: Any, rng: np.random.Generator) -> Counts:
+def draw(n: int, masses: Array, rng: np.random.Generator) -> Counts:
     """Draw for each row of masses, on the support: the last outcome gets their round-off."""
-    counts = np.zeros(masses.shape, dtype=np.int64)
+    counts, support = np.zeros(masses.shape, dtype=np.int64), masses.any(axis=0)
     counts[:, support] = rng.multinomial(n, masses[:, support])
     return counts

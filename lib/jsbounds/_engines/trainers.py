@@ -25,6 +25,15 @@ Rows = NDArray[np.intp]
 Fit = Callable[[Counts, Counts], tuple[Hashable, Any, Array]]
 
 
+class Plan(NamedTuple):
+    """What a simulation draws, and how often."""
+
+    problem: TransferProblem
+    outcomes: list[Any]
+    masses: Array  # the rows P and P′
+    repeats: int
+
+
 class Trainer(NamedTuple):
     """A learner as the simulation sees it. Hypotheses may be added as they are met."""
 
@@ -38,12 +47,12 @@ class Trainer(NamedTuple):
     least_risk: float = np.inf
 
 
-def by_rule(problem: TransferProblem, learner: Learner, outcomes: list[Any]) -> Trainer:
+def by_rule(plan: Plan, learner: Learner) -> Trainer:
     """Train over a finite set of hypotheses, whose probabilities are used and not drawn."""
     hypotheses = checked_hypotheses(learner.hypotheses)
-    h, k = len(hypotheses), len(outcomes)
+    h, k = len(hypotheses), len(plan.outcomes)
     require_tables(h, h, k, operations=h * k * LOSS_COST)
-    chooser = Chooser(problem, learner, hypotheses, outcomes)
+    chooser = Chooser(plan.problem, learner, hypotheses, plan.outcomes)
 
     def train(source: Counts, target: Counts) -> tuple[Rows, Array]:
         parts = chooser.training.part(0, source) + chooser.training.part(1, target)
@@ -78,10 +87,9 @@ def by_fits(fit: Fit, repeats: int, block: int = MIN_BLOCK, **known: Any) -> Tra
     return Trainer(train, hypotheses, losses, block, **known)
 
 
-def by_mean(
-    problem: TransferProblem, outcomes: list[Any], masses: Array, repeats: int
-) -> Trainer:
+def by_mean(plan: Plan) -> Trainer:
     """Train the weighted mean (15). W is a fraction, so equal means are one hypothesis."""
+    problem, outcomes, masses, repeats = plan
     moments.numbers(outcomes)
     domains = mean.domains(problem, outcomes, masses)
     steps = [np.array(domain.steps, dtype=object) for domain in domains]
@@ -95,10 +103,8 @@ def by_mean(
         return w, float(offset + w), (float(w) - z) ** 2
 
     block = min(MEAN_BLOCK, max(MIN_BLOCK, BLOCK // len(outcomes)))
-    limits = (0, moments.width(problem) ** 2)
-    return by_fits(
-        fit, repeats, block, loss_limits=limits, least_risk=moments.variance_of(z, masses[1])
-    )
+    limits, least = (0, moments.width(problem) ** 2), moments.variance_of(z, masses[1])
+    return by_fits(fit, repeats, block, loss_limits=limits, least_risk=least)
 
 
 def require_tables(hypotheses: int, per_batch: int, outcomes: int, operations: int = 0) -> None:
