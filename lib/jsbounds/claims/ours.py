@@ -9,7 +9,7 @@ from .verdicts import PROOF, Finding, bounded, claim
 
 @claim(
     "The sharp bound",
-    "B* bounds the average gap for a bounded loss, is at most (8), and is attained.",
+    "B* bounds the average gap for a bounded loss, and learners come arbitrarily close to it.",
     PROOF,
     ours=True,
 )
@@ -22,6 +22,7 @@ def sharp_bound_is_attained() -> Finding:
     return bounded(
         max(share, reached),
         f"On {len(cases)} random and chosen problems the gap reaches at most {share:.1%} of "
-        f"it. On 20 copies of the example's outcomes, a Gibbs learner reaches {reached:.2%}.",
+        f"it, and it stays below (8). On 20 copies of the example's outcomes, a Gibbs "
+        f"learner reaches {reached:.2%}.",
         agrees=reached > 0.999 and all(b <= t.eq_8(t.sigma) + 1e-8 for t, b in cases),
     )

@@ -180,7 +180,7 @@ def untied(analysis: Analysis) -> float:
 
 
 def sharp(analysis: Analysis) -> float:
-    """Apply `sharp_bound`, the best that the inputs of Eq. (8) allow, to the loss's range.
+    """Apply `sharp_bound`, which needs only the domains and the informations, to the range.
 
     Examples
     --------

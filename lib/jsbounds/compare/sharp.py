@@ -1,4 +1,4 @@
-"""The sharp bound B*: the most that the inputs of Eq. (8) can say. It is not in the paper.
+"""The sharp bound B*: what the inputs of Eq. (8) say of a bounded loss. Not in the paper.
 
 For a loss in [0, 1], f(z) is the mean loss at z of a hypothesis drawn independently of z, and
 g(z) is the mean loss at z given that a training sample equals z.
