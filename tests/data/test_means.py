@@ -56,7 +56,7 @@ def test_any_container_unit_or_origin_gives_the_same_advice():
 def test_a_target_that_never_varies_is_warned_of(source):
     with pytest.warns(UserWarning, match="all equal"):
         found = jb.transfer_mean(source, [5] * 20)
-    assert (found.estimate, found.gamma) == (5, 0)
+    assert (found.estimate, found.gamma, found.verdict) == (5, 0, "unclear")
     assert np.isfinite(found.errors.to_numpy()).all()
 
 
@@ -65,7 +65,10 @@ def test_a_target_that_never_varies_is_warned_of(source):
     [
         ([1, 2], "target must be a column of 3 or more"),
         ([[1, 2, 3]], "target must be a column"),
-        ([1, 2, np.nan], "value of target.*nan"),
+        ([1, 2, np.nan], "target lacks 1 of its values"),
+        (np.ma.masked_equal([1, 2, 3, -999], -999), "target lacks 1 of its values"),
+        (pd.Series([1, 2, 3, None], dtype="Int64"), "target lacks 1 of its values"),
+        (pd.to_timedelta([1, 2, 3], unit="h"), "target holds durations"),
         (["1", "2", "3"], "value of target must be a number"),
     ],
 )

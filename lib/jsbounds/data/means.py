@@ -112,7 +112,7 @@ def transfer_mean(source: ArrayLike, target: ArrayLike, *, seed: int = 0) -> Mea
     helps = as_close.mean(axis=1).max(initial=0) <= LEVEL
     return MeanAdvice(
         gamma,
-        NO_HELP if gamma == 0 else HELPS if helps else UNCLEAR,
+        NO_HELP if gamma == 0 and np.ptp(t) else HELPS if helps else UNCLEAR,
         pd.DataFrame(table, ways),
         float(t.mean() + gamma * shift),
         pd.DataFrame(curves.T, shifts, ways),
@@ -121,7 +121,14 @@ def transfer_mean(source: ArrayLike, target: ArrayLike, *, seed: int = 0) -> Mea
 
 
 def _values(name: str, values: ArrayLike) -> Array:
-    array = reals(f"each value of {name}", np.asarray(values), -1e100, 1e100)
+    import pandas as pd
+
+    array = np.asarray(values)
+    if lacking := np.sum(pd.isna(array) | np.ma.getmask(values)):
+        raise ValueError(f"{name} lacks {lacking:,} of its values. Drop those rows.")
+    if array.dtype.kind == "m":  # NumPy counts these as integers, in a unit of its own
+        raise TypeError(f"{name} holds durations. Divide them by a unit of time.")
+    array = reals(f"each value of {name}", array, -1e100, 1e100)
     if array.ndim != 1 or len(array) < MIN_VALUES:
         raise ValueError(
             f"{name} must be a column of {MIN_VALUES} or more numbers, got shape {array.shape}"
