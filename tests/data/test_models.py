@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import jsbounds as jb
 from jsbounds.data import models as module
+from jsbounds.data.stacking import stacked
 from populations import covered, models, padding, rows
 
 RNG = np.random.default_rng(0)
@@ -102,7 +103,9 @@ def test_the_constant_is_the_best_for_the_loss_given():
 
 def test_a_target_with_one_class():
     source = pd.DataFrame({"x": range(20), "y": ["a", "b"] * 10})
-    found = jb.transfer_model(DecisionTreeClassifier(), source, source.assign(y="c"), "y")
+    with pytest.warns(UserWarning, match="share no class: 'a', 'b' against 'c'"):
+        found = jb.transfer_model(DecisionTreeClassifier(), source, source.assign(y="c"), "y")
+    assert "the error rate is" in found.evidence
     assert (found.verdict, found.model.predict(source[["x"]])[0]) == ("no help", "c")
     assert found.errors["standard_error"].min() > 0
 
@@ -126,9 +129,35 @@ def test_a_search_around_a_pipeline_gets_the_weights_and_progress_shows(monkeypa
     assert "/75" in capsys.readouterr().err
 
 
-def test_a_source_that_holds_the_target_is_warned_of():
-    with pytest.warns(UserWarning, match="holds the target's rows"):
-        jb.transfer_model(Ridge(), SOURCE, SOURCE[:20], "y")
+@pytest.mark.parametrize("shared", [5, 20])
+def test_a_source_that_holds_the_target_is_warned_of(shared):
+    with pytest.warns(UserWarning, match=f"holds {shared} of the target's 20 rows"):
+        stacked(pd.concat([SOURCE, TARGET[:shared]]), TARGET, "y", False)
+
+
+@pytest.mark.parametrize("values", [10, 100, 1000])
+def test_rows_that_agree_by_chance_are_seldom_warned_of(values, recwarn):
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        table = pd.DataFrame({"x": rng.integers(values, size=220), "y": 0})
+        stacked(table[:200], table[200:], "y", False)
+    assert len(recwarn) <= 2
+
+
+@pytest.mark.parametrize("kind", ["category", str])
+def test_the_targets_categories_keep_their_order_and_codes(kind):
+    source = pd.DataFrame({"dose": pd.Series(["high", "extreme"], dtype=kind), "y": 0})
+    dose = pd.Categorical(["low", "high"] * 5, ["low", "mid", "high"], ordered=True)
+    x, _ = stacked(source, pd.DataFrame({"dose": dose, "y": 1}), "y", False)
+    assert x["dose"].cat.ordered and x["dose"].cat.codes.tolist() == [2, 3, *dose.codes]
+
+
+def test_an_encoder_is_not_advised_where_there_is_one():
+    tables = SOURCE.assign(t="a", u=np.nan), TARGET.assign(t="a", u=np.nan)
+    encoder = make_column_transformer((OneHotEncoder(), ["t"]), remainder="passthrough")
+    with pytest.raises(ValueError, match="NaN") as error:
+        jb.transfer_model(make_pipeline(encoder, Ridge()), *tables, "y")
+    assert "needs an encoder" not in str(error.value)
 
 
 @pytest.mark.parametrize(

@@ -69,12 +69,11 @@ def fit_and_predict(
             _recast(inner, _WeightedPipeline)
             model.fit(x, y, **keywords)
             _recast(inner, Pipeline)
-            predictions = np.asarray(
-                model.predict(new.copy())
-            )  # a step may overwrite its input
+            # A step may overwrite its input.
+            predictions = np.asarray(model.predict(new.copy()))
         except Exception as error:
             first = np.asarray(x[:1])[0].tolist()
-            hint = TEXT_HINT * any(isinstance(cell, str) for cell in first)
+            hint = TEXT_HINT * ("string" in str(error))
             raise ValueError(
                 f"{type(estimator).__name__} failed on a training set of {len(y):,} rows, with "
                 f"features such as {reprlib.repr(first)}. {hint}It said: {error}"

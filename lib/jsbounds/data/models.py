@@ -28,9 +28,12 @@ class ModelAdvice(Advice):
     ----------
     model
         A clone, fitted to all rows at γ. If those rows have one class, it predicts that class.
+    measure : str
+        What the errors are: "error rate", "mean squared error" or, with a `loss`, "mean loss".
     """
 
     model: Any
+    measure: str
 
     @property
     def evidence(self) -> str:
@@ -38,8 +41,8 @@ class ModelAdvice(Advice):
         error, guess = self.errors["error"], with_error(*self.errors.loc["constant"])
         remark = ", so the model does no better" * bool(error["chosen"] >= error["constant"])
         return (
-            f"On held-out target rows the error {super().evidence} A constant guess has "
-            f"{guess}{remark}."
+            f"On held-out target rows the {self.measure} {super().evidence} A constant guess "
+            f"has {guess}{remark}."
         )
 
 
@@ -71,7 +74,8 @@ def transfer_model(
     label : column name
         What to predict. Every other column is a feature.
     loss : callable, optional
-        As for `Model`.
+        ``loss(truth, predictions)`` takes two arrays and returns a loss for each row. By
+        default it is the 0-1 loss for a classifier, and the squared error for a regressor.
     seed : int, optional
         It fixes the folds, and each ``random_state`` left at None.
     n_jobs : int, optional
@@ -134,7 +138,8 @@ def transfer_model(
     ((model, _, remarks),) = Parallel()([job(SHARES[best], ())])
     estimators.warn_once(remarks, warned)
     table = pd.DataFrame(errors, ["chosen", "target_only", "pooled", "constant"])
-    return ModelAdvice(SHARES[best] * len(source) / len(y), verdict, table, model)
+    measure = "mean loss" if loss else "error rate" if classifies else "mean squared error"
+    return ModelAdvice(SHARES[best] * len(source) / len(y), verdict, table, model, measure)
 
 
 def _judged(

@@ -36,13 +36,24 @@ def stacked(source: Any, target: Any, label: Any, classifies: bool) -> tuple[Any
         raise TypeError(f"the labels of a regressor must be numbers, got {first!r}")
 
     x = pd.concat([source, target[source.columns]], ignore_index=True)
-    x = x.astype(dict.fromkeys(source.select_dtypes("category"), "category"))
+    for column, kind in target.select_dtypes("category").dtypes.items():
+        # The model will be given the target's categories, so they keep their codes.
+        levels = dict.fromkeys([*kind.categories, *x[column].dropna().unique()])
+        x[column] = pd.Categorical(x[column], list(levels), kind.ordered)
     rows = pd.util.hash_pandas_object(x, index=False, categorize=False)
-    own = rows[len(source) :]
-    if own.is_unique and own.isin(rows[: len(source)]).mean() > 0.9:
-        leak = "the source holds the target's rows too, so none is really held out"
-        warnings.warn(f"{leak}. Take them out of the source.", stacklevel=3)
+    _warn_of_shared(rows[: len(source)], rows[len(source) :])
     y = x.pop(label)
+    if classifies and not target[label].isin(source[label]).any():
+        theirs, ours = (in_words(table[label].unique()) for table in (source, target))
+        warnings.warn(f"the tables share no class: {theirs} against {ours}", stacklevel=3)
     if twins := [c for c in x if key(c) == key(label) and x[c].equals(y)]:
         raise ValueError(f"the feature {twins[0]!r} is a copy of the label. Drop it.")
     return x, np.array(y.tolist(), dtype=None if classifies else float)
+
+
+def _warn_of_shared(source: Any, target: Any) -> None:
+    """Warn if more of the target's rows are in the source than chance would put there."""
+    shared, by_chance = target.isin(source), source.duplicated(keep=False).mean()
+    if target.is_unique and shared.mean() > min(0.1 + 2 * by_chance, 0.9):
+        leak = f"the source holds {shared.sum():,} of the target's {len(target):,} rows too"
+        warnings.warn(f"{leak}, so they are not held out. Take them out of it.", stacklevel=4)
