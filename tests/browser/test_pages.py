@@ -22,8 +22,8 @@ UNFOLD = """async () => {
 # What a reader sees, less code that is meant to be code.
 PROSE = """() => {
   const copy = document.querySelector('article.bd-article').cloneNode(true);
-  const code = '.cell_input, .doctest, .highlight-bash, .highlight-python, code, script';
-  copy.querySelectorAll(code + ', style, mjx-container').forEach(e => e.remove());
+  const code = '.cell_input, .doctest, .highlight-bash, .highlight-python, .sig-param .o, code';
+  copy.querySelectorAll(code + ', script, style, mjx-container').forEach(e => e.remove());
   return copy.textContent;
 }"""
 OVERFLOWING = """selector => [...document.querySelectorAll(`article ${selector}`)]

@@ -178,6 +178,7 @@ def compare_bounds(
 
     A sweep goes straight into pandas.
 
+    >>> import jsbounds as jb
     >>> import pandas as pd
     >>> from jsbounds.example import source_only
     >>> runs = {m: jb.analyze(source_only(m)) for m in (1, 30)}
