@@ -231,7 +231,12 @@ def test_an_interrupted_build_changes_nothing_and_leaves_no_kernel(small, tmp_pa
     started = tmp_path / "started"
     write_example(small, f"{FIGURE}\nimport time\nopen({str(started)!r}, 'w')\ntime.sleep(60)")
     before = contents(small)
-    with subprocess.Popen([JSBOUNDS, "build"], cwd=small, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [JSBOUNDS, "build"],
+        cwd=small,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # nohup passes it on ignored
+    ) as process:
         while not started.exists() and process.poll() is None:
             time.sleep(0.05)
         children = psutil.Process(process.pid).children(recursive=True)
