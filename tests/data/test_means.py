@@ -52,7 +52,7 @@ def test_any_container_unit_or_origin_gives_the_same_advice():
     assert str(pickle.loads(pickle.dumps(found))) == str(found)
 
 
-@pytest.mark.parametrize("source", [[5] * 20, range(20)])
+@pytest.mark.parametrize("source", [[5] * 20, range(20), [4, 6] * 20])
 def test_a_target_that_never_varies_is_warned_of(source):
     with pytest.warns(UserWarning, match="all equal"):
         found = jb.transfer_mean(source, [5] * 20)

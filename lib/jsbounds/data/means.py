@@ -110,9 +110,10 @@ def transfer_mean(source: ArrayLike, target: ArrayLike, *, seed: int = 0) -> Mea
     harmful = shifts[curves[0] >= curves[1]]
     as_close = abs(harmful[:, None] + miss_s - miss_t) <= abs(shift)
     helps = as_close.mean(axis=1).max(initial=0) <= LEVEL
+    verdict = NO_HELP if gamma == 0 else HELPS if helps else UNCLEAR
     return MeanAdvice(
         gamma,
-        NO_HELP if gamma == 0 and np.ptp(t) else HELPS if helps else UNCLEAR,
+        verdict if np.ptp(t) else UNCLEAR,  # equal values say nothing of their noise
         pd.DataFrame(table, ways),
         float(t.mean() + gamma * shift),
         pd.DataFrame(curves.T, shifts, ways),
