@@ -1,10 +1,9 @@
 """Jose and Simeone's Jensen-Shannon bounds on the transfer generalization gap."""
 
-from . import _moved
+from . import rivals, tilting
 from ._numerics.limits import NotApplicableError
 from .analysis import Analysis, analyze, simulate
 from .bounds import best_alphas, cgf_bound, excess_risk_bound, gap_bound, sub_gamma_bound
-from .compare import rivals
 from .compare.search import worst_case
 from .compare.sharp import sharp_bound
 from .compare.table import compare_bounds
@@ -15,7 +14,7 @@ from .divergences import js_divergence, kl_divergence
 from .learners import EWRM, Gibbs, Laws, Learner, Model
 from .problem import Information, TransferProblem
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = [
     "EWRM",
     "Analysis",
@@ -39,9 +38,8 @@ __all__ = [
     "sharp_bound",
     "simulate",
     "sub_gamma_bound",
+    "tilting",
     "transfer_mean",
     "transfer_model",
     "worst_case",
 ]
-
-_moved.install()

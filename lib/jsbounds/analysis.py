@@ -39,11 +39,6 @@ class Analysis:
             raise AttributeError(f"{name} is read-only, since other results are built on it")
         vars(self)[name] = value
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        old = state.get("_enumeration")  # where version 1.0 kept the learner
-        learner = getattr(getattr(old, "choice", old), "learner", None)
-        vars(self).update({"_learner": learner} | state)
-
     @property
     def problem(self) -> TransferProblem:
         """The problem that was analysed."""

@@ -123,7 +123,13 @@ def render(axes: Axes, kind: str) -> bytes:
 def bars(
     axes: Axes, title: str, names: Sequence[str], values: Sequence[float], **look: Any
 ) -> None:
-    """Draw a named bar for each value, from the top down, with the value beside it."""
+    """Draw a named bar for each value, from the top down, with the value beside it.
+
+    Examples
+    --------
+    >>> from jsbounds.plots import bars, panels
+    >>> bars(panels("loss", "")[0], "Two bounds", ["old", "new"], [3.3, 2.2])
+    """
     drawn = axes.barh(names, values, edgecolor="white", **look)
     axes.bar_label(drawn, [f"{value:.3f}".replace("-", "−") for value in values], padding=3)
     axes.set_title(title)
@@ -136,7 +142,13 @@ def bars(
 def diagram(
     boxes: dict[str, Point], arrows: Sequence[tuple[int, int, str]], height: float
 ) -> Axes:
-    """Draw boxes of text at points of the unit square, and labelled arrows between them."""
+    """Draw boxes of text at points of the unit square, and labelled arrows between them.
+
+    Examples
+    --------
+    >>> from jsbounds.plots import diagram
+    >>> axes = diagram({"data": (0.2, 0.5), "model": (0.8, 0.5)}, [(0, 1, "fit")], height=1)
+    """
     (axes,) = panels("", "", height=height)
     axes.set_axis_off()
     look = {"boxstyle": "round,pad=0.45", "facecolor": "#e8f2f9", "edgecolor": BLUE}

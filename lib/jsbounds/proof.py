@@ -11,9 +11,9 @@ from . import bounds
 from ._numerics.arguments import Array
 from .analysis import Analysis, analyze
 from .compare.sharp import best_lambdas, dual
-from .compare.tilting import smallest_sigma
 from .learners import EWRM, Gibbs
 from .problem import TransferProblem
+from .tilting import smallest_sigma
 
 
 class Trial(NamedTuple):
@@ -93,7 +93,15 @@ class Trial(NamedTuple):
 
 
 def with_least_sigma(analysis: Analysis) -> tuple[float, Trial]:
-    """Return the least of Eq. (8) when each mixture has its own least σ, and where that is."""
+    """Return the least of Eq. (8) when each mixture has its own least σ, and where that is.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import example, proof
+    >>> round(proof.with_least_sigma(jb.analyze(example.source_only(30)))[0], 2)
+    1.51
+    """
     given = analysis.problem, analysis.information
     alpha1 = [*expit(np.linspace(-8, 4, 49)), bounds.best_alphas(*given)[0]]
     alpha2, loss = bounds.best_alpha2(*given, alpha1), analysis.laws.loss
@@ -109,7 +117,17 @@ def _independent(t: Trial) -> tuple[Array, Array]:
 
 
 def lemma_sides(t: Trial, lambdas: Array, sigma: float) -> dict[int, Array]:
-    """Return the left sides of Eqs. (21) to (24) and (26), each claimed to be at most 1."""
+    """Return the left sides of Eqs. (21) to (24) and (26), each claimed to be at most 1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import jsbounds as jb
+    >>> from jsbounds import example, proof
+    >>> trial = proof.Trial(jb.analyze(example.source_only(30)), 0.5, 0.5)
+    >>> proof.lemma_sides(trial, np.array([0, 1]), sigma=2)[24].round(2)
+    array([1.  , 0.21])
+    """
     laws, product = t.analysis.laws, t.product
     centred = laws.loss - np.sum(product * laws.loss)
 
@@ -125,7 +143,18 @@ def lemma_sides(t: Trial, lambdas: Array, sigma: float) -> dict[int, Array]:
 
 
 def jensen_sides(t: Trial, lambdas: Array, sigma: float) -> dict[int, tuple[float, Array]]:
-    """Return the left and right sides of Eqs. (19), (20) and (36) for each λ1."""
+    """Return the left and right sides of Eqs. (19), (20) and (36) for each λ1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import jsbounds as jb
+    >>> from jsbounds import example, proof
+    >>> trial = proof.Trial(jb.analyze(example.source_only(30)), 0.5, 0.5)
+    >>> left, right = proof.jensen_sides(trial, np.array([0.1, 1]), sigma=2)[19]
+    >>> bool(left < right.min())
+    True
+    """
     laws, info = t.analysis.laws, t.analysis.information
     test, middle, source, target = (
         float(np.sum(law * laws.loss))
@@ -143,7 +172,16 @@ def jensen_sides(t: Trial, lambdas: Array, sigma: float) -> dict[int, tuple[floa
 
 
 def true_cgf(t: Trial) -> Callable[[float], float]:
-    """Return the CGF of the centred loss, with W independent of Z ~ R."""
+    """Return the CGF of the centred loss under P_W R, the least envelope for Eq. (32).
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import example, proof
+    >>> trial = proof.Trial(jb.analyze(example.source_only(30)), 0.5, 0.5)
+    >>> round(trial.call(jb.cgf_bound, proof.true_cgf(trial)), 2)
+    1.4
+    """
     product, loss = t.product, t.analysis.laws.loss
     masses, centred = product[product > 0], (loss - np.sum(product * loss))[product > 0]
 
@@ -155,7 +193,14 @@ def true_cgf(t: Trial) -> Callable[[float], float]:
 
 
 def worst_losses(problem: TransferProblem, nats: float) -> tuple[float, Array, Array]:
-    """Return λs, f and g_s at the optimum of the sharp bound, for finite domains and γ = 1."""
+    """Return λs, f and g_s at the optimum of the sharp bound, for finite domains and γ = 1.
+
+    Examples
+    --------
+    >>> from jsbounds import example, proof
+    >>> proof.worst_losses(example.source_only(1), nats=0.2)[1].round(2)
+    array([0.  , 0.63, 1.  ])
+    """
     given = np.exp(problem.log_masses), 1.0, np.array([nats, 0])
     lambdas = best_lambdas(*given)
     _, f, g, _ = dual(*given, *lambdas)
@@ -163,7 +208,16 @@ def worst_losses(problem: TransferProblem, nats: float) -> tuple[float, Array, A
 
 
 def attaining(problem: TransferProblem, nats: float, copies: int) -> Analysis:
-    """Split each outcome into copies, and analyse the learner that nears the sharp bound."""
+    """Split each outcome into copies, and analyse the learner that nears the sharp bound.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds import example, proof
+    >>> run = proof.attaining(example.source_only(1), nats=0.2, copies=20)
+    >>> round(run.gap / jb.rivals.sharp(run), 2)
+    1.0
+    """
     lambda_s, f, _ = worst_losses(problem, nats)
     source, target = (
         {(z, u): mass / copies for z, mass in enumerate(masses) for u in range(copies)}
@@ -188,7 +242,14 @@ class Counterexample(NamedTuple):
 
 
 def sub_gamma_counterexamples() -> list[Counterexample]:
-    """Return two. In both the loss is a coin of bias 0.01 or 0.99 under P_W and R."""
+    """Return two problems that refute Eq. (37). The loss is a coin of bias 0.01 or 0.99.
+
+    Examples
+    --------
+    >>> from jsbounds import proof
+    >>> [bool(case.printed < case.gap) for case in proof.sub_gamma_counterexamples()]
+    [True, True]
+    """
     sigma, c = np.sqrt(0.0099), 1 / 3
     # A target sample without weight puts β below 1, as the corollary asks.
     shifted = TransferProblem({0: 1}, {1: 1}, 1, n_target=1, gamma=1)
@@ -233,6 +294,12 @@ def lambda_choices() -> dict[str, Choice]:
     """Return every choice of λ in the appendices, as SymPy expressions.
 
     K_s = D_JS + (1 − α2)·I for a source sample, and K_t = 2·KL(P′‖R) + I for a target sample.
+
+    Examples
+    --------
+    >>> from jsbounds import proof
+    >>> proof.lambda_choices()["(31)"].residuals()
+    (0, 0)
     """
     from sympy import Symbol, sqrt, symbols  # slow to load
 

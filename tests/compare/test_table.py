@@ -10,7 +10,7 @@ from scipy import optimize, special, stats
 import jsbounds as jb
 from jsbounds import rivals
 from jsbounds._numerics.limits import NotApplicableError
-from jsbounds.compare.tilting import worst_mean
+from jsbounds.tilting import worst_mean
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_large_problem_whose_alpha_is_chosen_on_a_subset(mixed, monkeypatch):
         mixed.problem.source, mixed.problem.target, 61, n_target=37, gamma=0.3
     )
     thinned = dict(jb.compare_bounds(jb.analyze(problem)))
-    monkeypatch.setattr("jsbounds.compare.tilting.SEARCH_ENTRIES", 10**6)
+    monkeypatch.setattr("jsbounds.tilting.SEARCH_ENTRIES", 10**6)
     assert thinned == pytest.approx(dict(jb.compare_bounds(jb.analyze(problem))), rel=1e-3)
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from .._numerics.arguments import whole
-from ..compare.rivals import sharp
 from ..example import SIGMA, explorer_curves
 from ..plots import STYLE, legend, panels, render
+from ..rivals import sharp
 
 ALPHA2 = np.arange(1, 50) / 50
 SCALE = 1000  # curves travel as steps of whole thousandths, to keep the page small

@@ -1,6 +1,6 @@
 """The book's own theorem, checked as the paper's are."""
 
-from ..compare import rivals
+from .. import rivals
 from ..example import source_only
 from ..proof import attaining
 from .trials import chosen, trials

@@ -9,9 +9,9 @@ from scipy.special import rel_entr
 
 from .. import bounds
 from ..analysis import analyze
-from ..compare.tilting import smallest_sigma
 from ..example import example_problem
 from ..proof import Trial
+from ..tilting import smallest_sigma
 from .trials import chosen, listed, trials
 from .verdicts import PROOF, Finding, bounded, claim, confirmed, same
 
@@ -92,12 +92,14 @@ def _theorem(
     shares = [t.analysis.excess_risk if excess else t.analysis.gap for t in both] / ours
     informed = _information_agrees()
     setting = "σ as half the range, the excess risk" if excess else "the least valid σ, the gap"
+    if not agrees:
+        note += " The library DISAGREES with the formula as printed."
+    if not informed:
+        note += " I(W;Zᵢ) DISAGREES with a sum over all training sets."
     return bounded(
         shares.max(),
         f"With {setting} reaches {shares[: len(cases)].max():.0%} of the bound on {len(cases)} "
-        f"random problems, and {shares[len(cases) :].max():.1%} on chosen ones. {note}"
-        + " The library DISAGREES with the formula as printed." * (not agrees)
-        + " I(W;Zᵢ) DISAGREES with a sum over all training sets." * (not informed),
+        f"random problems, and {shares[len(cases) :].max():.1%} on chosen ones. {note}",
         agrees=agrees and informed,
     )
 
@@ -163,7 +165,9 @@ def theorem_iii_1_for_each_w() -> Finding:
 )
 def excess_risk_decomposition() -> Finding:
     """Compute term B of (12) from the laws, and compare it with (13)."""
-    cases, slack, agree = [t for t in trials()[1::3] if t.is_ewrm], [], True
+    cases = [t for t in trials()[1::3] if t.is_ewrm]
+    slack = []
+    agree = True
     for t in cases:
         laws, gamma = t.analysis.laws, t.analysis.problem.gamma
         source_risks, risks = t.analysis.masses @ laws.loss.T

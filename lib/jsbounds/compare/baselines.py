@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from .. import tilting
 from .._numerics.arguments import Array
 from .._numerics.edges import weigh
 from .._numerics.limits import NotApplicableError
 from ..analysis import Analysis
 from ..bounds import best_alphas, gap_bound
 from ..divergences import kl_divergence
-from . import tilting
 
 Bound = Callable[[Analysis], float]
 

@@ -45,8 +45,8 @@ class WorstCase:
     specimen: Specimen
     gap: float
     bound: float
-    quantity: str = "gap"
-    excess_risk: float = math.nan
+    quantity: str
+    excess_risk: float
 
     @property
     def value(self) -> float:
@@ -171,9 +171,7 @@ def worst_case(
                 break
     if not found:
         raise NotApplicableError("on every problem tried, the bound was inf or did not apply")
-    # Programs may count on a Gibbs learner, so EWRM is shown only where it says more.
-    best = max(found, key=lambda c: (c.refuted, isinstance(c.learner, Gibbs), c._score))
-    return _shortened(attempt, best)
+    return _shortened(attempt, max(found, key=_rank))
 
 
 def _rank(case: WorstCase | None) -> float:

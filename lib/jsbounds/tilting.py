@@ -8,12 +8,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._measures.distributions import log
-from .._numerics.arguments import Array, reals
-from .._numerics.grouping import blocks
-from .._numerics.limits import require
-from .._numerics.minima import minimize, unit_grid
-from ..divergences import log_mixture, relative_entropy
+from ._measures.distributions import log
+from ._numerics.arguments import Array, reals
+from ._numerics.grouping import blocks
+from ._numerics.limits import require
+from ._numerics.minima import minimize, unit_grid
+from .divergences import log_mixture, relative_entropy
 
 SEARCH_ENTRIES = 3000  # α1 is chosen on a table of at most this size
 BLOCK = 2**17  # entries at a time, which bounds the temporaries
@@ -157,7 +157,8 @@ def per_hypothesis(p_w: Array, loss: Array, r: Array, a: Array, budgets: Array) 
 def at_best_mixture(term: Term, joint: Array, loss: Array, masses: Array) -> float:
     """Minimise one domain's term over α1. The rows of `masses` are P and P′."""
     seen = joint.sum(axis=1) > 1e-300
-    p_w, outcomes = joint.sum(axis=1)[seen], loss.shape[1]
+    p_w = joint.sum(axis=1)[seen]
+    outcomes = loss.shape[1]
     rows, weights = _thinned(p_w, max(SEARCH_ENTRIES // outcomes, 30))
     require(
         f"the true CGF of {len(p_w):,} hypotheses on {outcomes:,} outcomes",
@@ -165,7 +166,8 @@ def at_best_mixture(term: Term, joint: Array, loss: Array, masses: Array) -> flo
         memory=ENTRY_BYTES * len(p_w) * outcomes,
         operations=ENTRY_COST * (SEARCH_POINTS * len(rows) + len(p_w)) * outcomes,
     )
-    joint, loss, logs = joint[seen], loss[seen], log(masses)
+    joint, loss = joint[seen], loss[seen]
+    logs = log(masses)
     log_given = log(joint / p_w[:, None])
 
     def bound(alpha1: Array, rows: NDArray[np.intp] | slice, weights: Array) -> Array:

@@ -8,15 +8,15 @@ law of Z_i given W. "Weighted" means γ times the source's term plus 1 − γ ti
 import numpy as np
 import scipy  # its parts load on first use
 
-from .._measures.distributions import log
-from .._numerics.arguments import Array, is_number
-from .._numerics.grouping import blocks
-from .._numerics.limits import NotApplicableError
-from .._numerics.minima import minimize, unit_grid
-from ..analysis import Analysis
-from ..divergences import from_mixture
-from .baselines import Bound, by_domain, half_range
-from .sharp import sharp_bound
+from ._measures.distributions import log
+from ._numerics.arguments import Array, is_number
+from ._numerics.grouping import blocks
+from ._numerics.limits import NotApplicableError
+from ._numerics.minima import minimize, unit_grid
+from .analysis import Analysis
+from .compare.baselines import Bound, by_domain, half_range
+from .compare.sharp import sharp_bound
+from .divergences import from_mixture
 
 BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
 
