@@ -3,6 +3,7 @@
 import datetime
 import platform
 import subprocess
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,18 +17,18 @@ BIBTEX = """@misc{jose2021transfer,
            Based on {Jensen-Shannon} Divergence},
   year = 2021, eprint = {2010.09484v4}, archiveprefix = {arXiv}}
 @misc{jsbounds,
-  author = {{The jsbounds developers}}, title = {jsbounds %s}, year = %s,
+  author = {{The jsbounds developers}},
+  title = {jsbounds: an executable edition of the {Jensen-Shannon}
+           transfer bounds},
+  version = {%s}, year = %s,
   note = {%s}}"""
 
 
 def environment() -> dict[str, Any]:
     """Return the record. `modified` says whether the checkout differs from its commit."""
-    # A package that is merely installed inside someone's repository is not tracked by it.
-    commit = _git("rev-parse", "HEAD") if _git("ls-files", Path(__file__).name) else None
     return {
         "version": __version__,
-        "commit": commit,
-        "modified": bool(commit and _git("status", "--porcelain", "--untracked-files=no")),
+        **_checkout(),
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
@@ -38,8 +39,8 @@ def environment() -> dict[str, Any]:
 def stamp(record: dict[str, Any]) -> str:
     """Say in a sentence which code made something, and when."""
     commit = f"at commit {record['commit'][:12]}" if record["commit"] else "with no commit"
-    changes = ", with uncommitted changes" * record["modified"]
-    return f"Made by jsbounds {record['version']} {commit}{changes}, on {record['date']}."
+    clauses = [commit, *record["remarks"], f"on {record['date']}"]
+    return f"Made by jsbounds {record['version']} {', '.join(clauses)}."
 
 
 def bibtex(record: dict[str, Any]) -> str:
@@ -47,9 +48,22 @@ def bibtex(record: dict[str, Any]) -> str:
     return BIBTEX % (record["version"], record["date"][:4], stamp(record))
 
 
-def _git(*arguments: str) -> str | None:
-    command = ["git", "--no-optional-locks", "-C", str(Path(__file__).parent), *arguments]
+def _checkout() -> dict[str, Any]:
+    """Return the commit, whether files differ from it, and what a reader must know of that."""
+    file = Path(__file__)
+    git = ["git", "--no-optional-locks", "-C", str(file.parent)]
+    ask = partial(subprocess.check_output, text=True, stderr=subprocess.DEVNULL)
+    reason = "as it is installed outside its repository"
     try:
-        return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
-    except FileNotFoundError:  # no git on this machine
-        return None
+        # A package that is merely installed inside someone's repository is not tracked by it.
+        if ask([*git, "ls-files", file.name]):
+            commit = ask([*git, "rev-parse", "HEAD"]).strip()
+            modified = bool(ask([*git, "status", "--porcelain", "--untracked-files=no"]))
+            remarks = ["with uncommitted changes"] if modified else []
+            return {"commit": commit, "modified": modified, "remarks": remarks}
+    except FileNotFoundError:
+        reason = "as git is not installed"
+    except subprocess.CalledProcessError:
+        if (file.parents[2] / ".git").exists():
+            reason = "as git refuses to read its folder (git status there says why)"
+    return {"commit": None, "modified": False, "remarks": [reason]}

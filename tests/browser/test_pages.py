@@ -132,6 +132,8 @@ def test_search_finds_the_excess_risk(visit, site):
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext, from poppler")
 def test_the_pdf_has_every_page_with_math_and_a_still_explorer(chromium, built, tmp_path):
     shutil.copytree(built / "_build", tmp_path / "_build")
+    stamp = tmp_path / "_build/html/stamp.txt"  # as if another commit had built the site
+    stamp.write_text(f"{stamp.read_text()} And no other.")
     assert jsbounds("pdf", cwd=tmp_path).returncode == 0
     text = subprocess.check_output(
         ["pdftotext", "-layout", tmp_path / "_build/jsbounds.pdf", "-"], text=True
@@ -145,7 +147,7 @@ def test_the_pdf_has_every_page_with_math_and_a_still_explorer(chromium, built, 
     assert "Solution" in text and "Solution" not in [lines[-2] for lines in pages]
     for title in ("Reproduction report", "Bibliography"):
         assert pages[int(re.search(rf"{title} +(\d+)\n", text)[1]) - 1][0] == title
-    assert f"Made by jsbounds {__version__} " in " ".join(pages[0])
+    assert re.search(f"Made by jsbounds {__version__} .* And no other", " ".join(pages[0]))
 
     def titles(outline):
         return [t for x in outline for t in (titles(x) if isinstance(x, list) else [x.title])]

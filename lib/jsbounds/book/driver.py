@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from ..provenance import stamp
 from . import BUILDING, BookError, notebooks, sources
 from .execution import execute
 from .files import publish, require_writable, write
@@ -21,6 +22,7 @@ from .standalone import standalone
 SITE = Path("_build", "html")
 DOWNLOADS = SITE / "_sources" / "chapters"
 FIGURES = Path("figures")
+STAMP = "stamp.txt"  # in the site: what made it, for a PDF that is printed later
 
 
 class Run(NamedTuple):
@@ -33,7 +35,8 @@ class Run(NamedTuple):
 
 def build(repository: str | None = None) -> Path:
     """Execute every chapter, write the site and `figures/`, and return the front page."""
-    book, repository = sources.root(), _address(repository)
+    repository = _address(repository)
+    book = sources.root()
     SITE.parent.mkdir(exist_ok=True)
     with TemporaryDirectory(prefix="staging-", dir=SITE.parent) as folder:
         stage = Path(folder).resolve()
@@ -49,6 +52,7 @@ def build(repository: str | None = None) -> Path:
                 notebooks.for_readers(name, notebook, repository)
             )
         _run_sphinx(copy)
+        write(copy / SITE / STAMP, stamp(sources.record()))
         for name, text in downloads.items():
             write(copy / DOWNLOADS / name, text)
             # A page opened from disk may load a script, but may not fetch or download a file.

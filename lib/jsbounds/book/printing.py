@@ -12,9 +12,8 @@ from typing import Any
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from ..provenance import environment, stamp
 from . import BookError, sources
-from .driver import SITE
+from .driver import SITE, STAMP
 from .files import write
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -41,8 +40,8 @@ def print_book() -> Path:
     """Write `_build/jsbounds.pdf` from the built site."""
     if not (browser := find_chromium()):
         raise BookError("printing needs Chromium. Put it on PATH, or set CHROMIUM to its path.")
-    if not (SITE / "index.html").is_file():
-        raise BookError("there is no site to print. Run `jsbounds build` first.")
+    if not (SITE / STAMP).is_file():
+        raise BookError("there is no site that names its maker. Run `jsbounds build` first.")
     with TemporaryDirectory(prefix="staging-", dir=SITE.parent) as folder:
         stage = Path(folder).resolve()
         page, pdf = stage / "html/chapters/whole-book.html", stage / "jsbounds.pdf"
@@ -96,7 +95,8 @@ def _whole_book(folder: Path, names: list[str]) -> str:
     articles = [
         _article(soup.select_one("article.bd-article"), name) for name, soup in soups.items()
     ]
-    articles[0] = articles[0].replace("</h1>", f"</h1><p>{stamp(environment())}</p>", 1)
+    stamp = (folder.parent / STAMP).read_text(encoding="utf-8")
+    articles[0] = articles[0].replace("</h1>", f"</h1><p>{stamp}</p>", 1)
     contents = front.select_one("nav.bd-links")
     _point_inside(contents, names[0])
     for link in contents.select("a"):

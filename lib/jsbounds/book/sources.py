@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from sphinx_external_toc.parsing import parse_toc_yaml
 
+from ..provenance import environment
 from . import BookError
 
 
@@ -24,11 +25,27 @@ class Parameter(NamedTuple):
 
 def root() -> Path:
     """Return the book in the current folder, or else the one that came with the package."""
+    return Path.cwd() if _is_book(Path.cwd()) else _own_book()
+
+
+def _own_book() -> Path:
     package = Path(__file__).parents[1]
-    for folder in (Path.cwd(), package / "_book", package.parents[1]):
-        if (folder / "_toc.yml").is_file() and (folder / "chapters" / "index.md").is_file():
-            return folder
+    for folder in filter(_is_book, (package / "_book", package.parents[1])):
+        return folder
     raise BookError("this installation has no chapters. Install jsbounds again.")
+
+
+def _is_book(folder: Path) -> bool:
+    return (folder / "_toc.yml").is_file() and (folder / "chapters" / "index.md").is_file()
+
+
+def record() -> dict[str, Any]:
+    """Return what makes a page here: the package, and any chapters that are not its own."""
+    found = environment()
+    used, own = ([path.read_bytes() for path in pages(book)] for book in (root(), _own_book()))
+    if used != own:
+        found["remarks"].append("from chapters that were edited outside it")
+    return found
 
 
 def pages(book: Path) -> list[Path]:

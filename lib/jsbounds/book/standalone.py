@@ -12,7 +12,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from ..provenance import environment, stamp
+from ..provenance import stamp
 from . import sources
 
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg.js"  # as SVG it needs no font files
@@ -60,7 +60,7 @@ def _appendix(body: str) -> str:
     if parts:
         notation = re.findall(r"^\| Symbol .*?\n\n", book, re.MULTILINE | re.DOTALL)
         parts = ["## The equations cited above", *parts, *notation]
-    return str(_MARKDOWN.render("\n\n".join([*parts, ABOUT + stamp(environment())])))
+    return str(_MARKDOWN.render("\n\n".join([*parts, ABOUT + stamp(sources.record())])))
 
 
 def _cell(cell: Any) -> Iterator[str]:
