@@ -39,6 +39,7 @@ FIGURE = """from jsbounds.book.page import Page
 from jsbounds.example import SIGMA
 Page(output_dir).data("figure1", {"sigma": [SIGMA]})
 Page(output_dir).quote(sigma=1000 * SIGMA + 1)"""
+DYING = "import os, time; os.write(2, b'out of luck\\n'); time.sleep(0.2); os._exit(1)"
 RESULT = "% result\nThe label is {glue:text}`label`."
 
 
@@ -213,7 +214,8 @@ def test_a_rebuild_follows_the_library_and_address_and_spares_figures(
     ("code", "text", "words"),
     [
         (FIGURE + "\n1 / 0", "", ["chapter example", "code cell 2", "ZeroDivisionError"]),
-        ("import os; os._exit(1)", "", ["chapter example", "Kernel died"]),
+        (DYING, "", ["chapter example", "Kernel died", "out of luck"]),
+        ("import sys; sys.exit()", "", ["code cell 2", "SystemExit"]),
         ("import os; os.kill(os.getppid(), 9)", "", ["worker process was killed"]),
         ("x = 1", "It is {glue:text}`sigma`.", ["example quotes 'sigma' before"]),
         (FIGURE, "[a link](#nowhere)", ["chapters/example", "nowhere"]),
@@ -269,6 +271,30 @@ def test_a_run_uses_this_interpreter_and_takes_text_as_typed(small, tmp_path):
     arguments = ["run", "example", "-p", "label", "-20C", "-p", "sizes", "3,4"]
     result = jsbounds(*arguments, cwd=small, JUPYTER_PATH=str(tmp_path / "jupyter"))
     assert "The label is -20C7." in result.stdout, result.stderr
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="cannot limit the cores")
+def test_kernels_use_no_port_no_profile_and_only_the_cores_allowed(small, tmp_path):
+    profile = tmp_path / "ipython/profile_default/ipython_config.py"
+    profile.parent.mkdir(parents=True)
+    profile.write_text("c.InteractiveShell.ast_node_interactivity = 'all'")
+    code = """import ipykernel, psutil
+"sta" + "ray"
+pool = psutil.Process().parent().parent().children()
+workers = sum("spawn_main" in " ".join(process.cmdline()) for process in pool)
+print(ipykernel.get_connection_info(unpack=True)["transport"], "with", workers, "worker")"""
+    write_example(small, code, "")
+    shutil.copy(small / "chapters/example.md", small / "chapters/index.md")
+    subprocess.run(
+        [JSBOUNDS, "build"],
+        cwd=small,
+        env=os.environ | {"IPYTHONDIR": str(tmp_path / "ipython")},
+        preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]),
+        check=True,
+    )
+    said = shown(small / DOWNLOADS / "example.ipynb")
+    assert "ipc with 1 worker" in said and "staray" not in said
+    assert "chapters that were edited" in (small / "_build/html/stamp.txt").read_text()
 
 
 def test_a_run_does_not_replace_its_own_input(small):

@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import signal
+import sys
 import textwrap
 import time
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -16,6 +17,8 @@ from . import BUILDING, BookError
 from .sources import as_notebook
 
 MAX_WORKERS = 8
+LAST_WORDS = 3  # lines of a dead kernel's log
+MAX_SOCKET_FOLDER = 85  # bytes. The whole path of a socket may have about 100
 _terminal = None  # in a worker, where a chapter's progress is shown
 
 
@@ -26,8 +29,12 @@ def execute(
 
     `values` has parameters by chapter, and `variables` is added to the kernels' environment.
     """
-    executed, workers = {}, min(len(chapters), os.cpu_count() or 1, MAX_WORKERS) or 1
+    from joblib import cpu_count  # the cores that this process may use, also in a container
+
+    workers = min(len(chapters), cpu_count(), MAX_WORKERS) or 1
     context = multiprocessing.get_context("spawn")
+    executed = {}
+    # multiprocessing.Pool would wait for ever on a worker that was killed.
     with (
         TemporaryDirectory() as folder,
         ProcessPoolExecutor(workers, context, _prepare_worker, (folder, variables)) as pool,
@@ -37,7 +44,8 @@ def execute(
             names = sorted(chapters, key=lambda name: -len(chapters[name]))
             jobs = {pool.submit(_execute, n, chapters[n], values.get(n, {})): n for n in names}
             for job in as_completed(jobs):
-                (notebook, seconds), name = job.result(), jobs[job]
+                name = jobs[job]
+                notebook, seconds = job.result()
                 executed[name] = _without_paths(json.loads(notebook))
                 print(f"[{len(executed)}/{len(chapters)}] {name} ({seconds:.1f} s)", flush=True)
         except BaseException as error:
@@ -53,23 +61,32 @@ def _prepare_worker(folder: str, variables: dict[str, str]) -> None:
     from ipykernel.kernelspec import write_kernel_spec
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the workers
-    # A kernel for this interpreter, ahead of any that the user has named python3.
+    # A kernel for this interpreter, ahead of the user's python3 and without their profile.
     own = Path(folder, str(os.getpid()))
     write_kernel_spec(own / "kernels" / "python3", overrides={"metadata": {"debugger": False}})
+    os.environ.update(variables, JUPYTER_PATH=str(own), IPYTHONDIR=str(own), PYTHONSTARTUP="")
     # One thread for each kernel: they share the cores, and sums add up in a fixed order.
-    os.environ.update(
-        variables, JUPYTER_PATH=str(own), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"
-    )
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     global _terminal
     _terminal = None if BUILDING in variables else os.fdopen(os.dup(2), "w", errors="replace")
-    # Kernels log harmless warnings here. A cell's own errors arrive in its notebook.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+def _transport(folder: Path) -> dict[str, str]:
+    """Prefer sockets in a folder to TCP ports, for which kernels would race."""
+    if sys.platform == "win32" or len(bytes(folder)) > MAX_SOCKET_FOLDER:
+        return {}
+    return {"transport": "ipc", "ip": str(folder / "kernel")}
 
 
 def _execute(name: str, text: str, parameters: dict[str, Any]) -> tuple[str, float]:
     import papermill  # slow to load, and only workers need it
+    from traitlets.config import Config
 
     start = time.perf_counter()
+    folder = Path(os.environ["JUPYTER_PATH"])
+    # Kernels log harmless warnings here, and their last words. A cell's errors go elsewhere.
+    with (folder / "log").open("wb") as log:
+        os.dup2(log.fileno(), 2)
     try:
         with as_notebook(text) as path:
             notebook = papermill.execute_notebook(
@@ -80,19 +97,29 @@ def _execute(name: str, text: str, parameters: dict[str, Any]) -> tuple[str, flo
                 progress_bar=False,
                 stderr_file=_terminal,
                 request_save_on_cell_execute=False,
+                config=Config({"KernelManager": _transport(folder)}),
             )
     except papermill.PapermillExecutionError as error:
-        raise BookError(_describe(name, text, error)) from None
+        raise _failure(name, text, error.source, f"{error.ename}: {error.evalue}") from None
     except Exception as error:
-        raise BookError(f"chapter {name} did not finish: {error}") from None
+        said = (folder / "log").read_text("utf-8", "replace").splitlines()
+        words = [line for line in said if line.strip() and line != str(error)][-LAST_WORDS:]
+        raise BookError(
+            "\n".join([f"chapter {name} did not finish: {error}", *words])
+        ) from None
+    for cell in notebook["cells"]:  # papermill takes SystemExit for success
+        if any(output["output_type"] == "error" for output in cell.get("outputs", [])):
+            raise _failure(
+                name, text, cell["source"], "SystemExit: the later cells did not run"
+            )
     return json.dumps(notebook), time.perf_counter() - start
 
 
-def _describe(name: str, text: str, error: Any) -> str:
-    before, found, _ = text.partition(error.source)
+def _failure(name: str, text: str, cell: str, error: str) -> BookError:
+    before, found, _ = text.partition(cell)
     place = f"code cell {before.count('{code-cell}')}" if found else "its parameters"
-    start = textwrap.shorten(error.source, 60, placeholder=" ...")
-    return f"chapter {name} failed in {place} ({start})\n{error.ename}: {error.evalue}"
+    start = textwrap.shorten(cell, 60, placeholder=" ...")
+    return BookError(f"chapter {name} failed in {place} ({start})\n{error}")
 
 
 def _without_paths(notebook: Any) -> Any:
