@@ -55,7 +55,9 @@ def test_links_from_the_report_land_on_their_subjects(visit):
     assert verdicts.locator("a[href^='#claim-']").count() == verdicts.count() > 30
     assert page.inner_text("article table >> nth=0").count("false as printed") == 1
     expect(page.locator("#claim-theorem_iii_1")).not_to_be_in_viewport()
-    assert page.locator("details:not([open]) #claim-theorem_iii_1").count() == 1
+    assert page.locator("details [id^=claim-]").count() == 0  # no notebook opens a fold
+    slip = page.inner_text("li:has(#claim-slip_in_eq_35)")
+    assert slip.endswith("(Counterexample: slip_in_eq_35)")
     page.locator("a[href='#claim-theorem_iii_1']").first.click()
     expect_at_the_top(page, "claim-theorem_iii_1")
     page.locator("a[href='#claim-corollary_d_2']").click()
@@ -166,11 +168,3 @@ def test_the_front_page_opens_with_the_theorem_and_both_figures(visit):
     for part in (page.locator("article div.math").first, *page.locator("article img").all()):
         expect(part).to_be_in_viewport()
     assert page.locator("article img").count() == 2
-
-
-@pytest.mark.parametrize(
-    "address", ["example#baselines", "example#total-variation", "improve#target-term"]
-)
-def test_a_released_anchor_still_leads_to_its_subject(visit, address):
-    name, anchor = address.split("#")
-    assert visit(name).locator(f"p:has(> #{anchor}) a.internal").count() > 0

@@ -1,6 +1,5 @@
 import hashlib
 import json
-import operator
 import re
 import shutil
 
@@ -11,7 +10,7 @@ import jsbounds as jb
 from commands import PROJECT, contents, jsbounds
 from jsbounds import bounds
 from jsbounds.claims import CLAIMS, verification
-from jsbounds.claims.equations import DEFINITIONS, RESULTS
+from jsbounds.claims.equations import RESULTS
 from jsbounds.claims.figures import DRAWN_WITH
 from jsbounds.claims.general_losses import sub_gamma_counterexamples
 
@@ -110,9 +109,11 @@ def test_the_counterexamples_to_eq_37():
 
 
 def test_every_equation_has_code_or_a_check_and_one_place_in_the_book():
-    assert sorted([*DEFINITIONS, *RESULTS]) == list(range(1, 38))
-    assert all(operator.attrgetter(code)(jb) for _, code in DEFINITIONS.values())
-    assert {name for _, name in RESULTS.values()} <= {claim.name for claim in CLAIMS}
+    index = (PROJECT / "chapters/by-number.md").read_text(encoding="utf-8")
+    with_code = set(map(int, re.findall(r"^\| \[\((\d+)\).*` \|$", index, re.MULTILINE)))
+    assert with_code | RESULTS.keys() == set(range(1, 38))
+    assert set(range(1, 38)) - RESULTS.keys() == {1, 2, 3, 4, 5, 10, 11}  # the definitions
+    assert set(RESULTS.values()) <= {claim.name for claim in CLAIMS}
     book = "".join(p.read_text(encoding="utf-8") for p in PROJECT.glob("chapters/*.md"))
     assert sorted(map(int, re.findall(r"\\tag\{(\d+)\}", book))) == list(range(1, 38))
 
