@@ -17,7 +17,7 @@ Counts = NDArray[np.int64]
 def sample_sizes(problem: TransferProblem) -> list[int]:
     """Return how many samples of each domain reach the learner: none, without weight."""
     gamma = problem.exact_gamma
-    return [problem.n_source * (gamma > 0), problem.n_target * (gamma < 1)]
+    return [problem.n_source if gamma > 0 else 0, problem.n_target if gamma < 1 else 0]
 
 
 def sample_weights(problem: TransferProblem) -> list[Fraction]:

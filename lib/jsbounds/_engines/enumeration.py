@@ -26,7 +26,8 @@ class Enumeration:
     def __init__(
         self, problem: TransferProblem, learner: Learner, outcomes: list[Any], masses: Array
     ) -> None:
-        self.outcomes, self.masses, self.sizes = outcomes, masses, sample_sizes(problem)
+        self.outcomes, self.masses = outcomes, masses
+        self.sizes = sample_sizes(problem)
         self.hypotheses = checked_hypotheses(learner.hypotheses)
         supports = np.count_nonzero(masses, axis=1).tolist()
         vectors = [n_count_vectors(n, k) for n, k in zip(self.sizes, supports, strict=True)]

@@ -20,13 +20,13 @@ LOSS_COST = 50_000  # operations for one call of the user's loss
 def checked_learner(learner: Any) -> Learner:
     """Refuse what is not a `Learner`."""
     if isinstance(learner, type) or not isinstance(learner, Learner):
-        is_estimator = hasattr(getattr(learner, "estimator", learner), "fit")
-        raise TypeError(
+        message = (
             "learner must be an object with hypotheses, loss and probabilities, got "
             f"{reprlib.repr(learner)}."
-            + " For scikit-learn, use simulate(problem, Model(estimator))."
-            * is_estimator
         )
+        if hasattr(getattr(learner, "estimator", learner), "fit"):
+            message += " For scikit-learn, use simulate(problem, Model(estimator))."
+        raise TypeError(message)
     return learner
 
 

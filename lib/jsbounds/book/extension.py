@@ -21,8 +21,9 @@ def _index_numbers(app: Any, doctree: Any) -> None:
     page = app.env.docname
     labels = [label for node in doctree.findall(Element) for label in node["ids"]]
     for match in filter(None, map(NUMBERED.fullmatch, labels)):
-        label, number = match[0], match[2].replace("-", ".").upper() + "′" * bool(match[3])
-        name = f"Eq. ({number})" if match[1] == "eq" else f"{match[1].title()} {number}"
+        label, kind, digits, is_corrected = match.group(0, 1, 2, 3)
+        number = digits.replace("-", ".").upper() + ("′" if is_corrected else "")
+        name = f"Eq. ({number})" if kind == "eq" else f"{kind.title()} {number}"
         doctree += index(entries=[("single", name, label, "main", None)])
         # sphinx-proof keeps its labels to itself, where a Markdown link cannot find them.
         app.env.get_domain("std").note_hyperlink_target(label, page, label, name)

@@ -112,7 +112,7 @@ def _live(paragraph: str, values: dict[str, str]) -> Cell:
     """Return a cell that shows the paragraph, with the output that running it would give."""
     template = QUOTE.sub(r"<\1>", paragraph.replace(RESULT, ""))
     lines = "".join(f"    {line!r}\n" for line in template.splitlines(keepends=True))
-    tags = ["remove-input", *["result"] * (RESULT in paragraph)]
+    tags = ["remove-input", "result"] if RESULT in paragraph else ["remove-input"]
     return {
         "cell_type": "code",
         "metadata": {"tags": tags, "jupyter": {"source_hidden": True}},

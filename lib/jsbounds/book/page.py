@@ -37,7 +37,7 @@ class Page:
         """Record values for the prose, where ``{glue:text}`name``` shows them."""
         for name, value in values.items():
             text = self._quoted[name] = str(plain(value))
-            # The record that myst_nb.glue writes. Importing that would load all of Sphinx.
+            # The record that myst_nb.glue writes, whose imports would slow every chapter.
             scrap = {"scrapbook": {"name": name, "mime_prefix": GLUE_PREFIX}}
             _publish({GLUE_PREFIX + "text/plain": repr(text)}, scrap)
 

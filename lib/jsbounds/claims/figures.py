@@ -48,9 +48,10 @@ def _same_drawing(path: Path, axes: Any) -> str:
         ElementTree.fromstring(recorded)
     except ElementTree.ParseError as error:
         raise ValueError(f"it is not valid SVG: {error}") from None
-    ours = version("matplotlib")
-    excuse = f". Matplotlib {ours} may explain that, since the record's is {DRAWN_WITH}"
-    raise ValueError("it is not what the code draws" + excuse * (ours != DRAWN_WITH))
+    message = "it is not what the code draws"
+    if (ours := version("matplotlib")) != DRAWN_WITH:
+        message += f". Matplotlib {ours} may explain that, since the record's is {DRAWN_WITH}"
+    raise ValueError(message)
 
 
 def _same_numbers(path: Path, table: Table) -> str:

@@ -88,7 +88,8 @@ def _corrected_37(t: Trial) -> float:
 def corollary_d_2() -> Finding:
     """Test Eq. (37) as printed and as corrected."""
     cases = sub_gamma_counterexamples()
-    agrees, first = all(map(_is_least_of_eq_32, trials()[:20])), cases[0]
+    first = cases[0]
+    agrees = all(map(_is_least_of_eq_32, trials()[:20]))
     share = np.max([t.analysis.gap / _corrected_37(t) for t in trials() + chosen()])
     return corrected(
         f"A problem that meets the assumption has gap {first.gap:.3f}, where (37) gives "

@@ -59,9 +59,10 @@ def _share_of_parabola(sides: Iterable[Array]) -> float:
 @claim("Lemma A.1, Eqs. (21) to (27)", "The exponential inequalities hold for every λ.", PROOF)
 def lemma_a_1() -> Finding:
     """Evaluate the left sides. Their density ratios cancel for any law, so test those apart."""
-    cases, agrees = trials() + chosen(), True
+    cases = trials() + chosen()
     sides = [lemma_sides(t, LAMBDAS / t.sigma, t.sigma).values() for t in cases]
     share = np.max([_share_of_parabola(side) for side in sides])
+    agrees = True
     for t, joints in listed():
         laws, info = t.analysis.laws, t.analysis.information
         means = rel_entr(joints, t.product).sum(axis=(1, 2))

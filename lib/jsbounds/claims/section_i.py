@@ -50,7 +50,8 @@ def kl_is_vacuous() -> Finding:
 )
 def js_is_bounded() -> Finding:
     """Compare (6) with its ceiling, which disjoint supports attain."""
-    shares, disjoint, agree = [], [], True
+    shares, disjoint = [], []
+    agree = True
     for t in trials():
         alphas = {"alpha1": t.alpha1, "alpha2": t.alpha2}
         ceiling = -t.alpha2 * np.log(1 - t.alpha1) - (1 - t.alpha2) * np.log(t.alpha1)

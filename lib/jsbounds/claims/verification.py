@@ -34,7 +34,11 @@ def judged(claim: Claim) -> dict[str, Any]:
         finding = Finding("check failed", f"{type(error).__name__}: {error}")
     fields = {key: value for key, value in claim._asdict().items() if key != "check"}
     ok = finding.verdict == claim.expected
-    label = SLIP if ok and claim.slip else OURS if ok and claim.ours else finding.verdict
+    label = finding.verdict
+    if ok and claim.slip:
+        label = SLIP
+    elif ok and claim.ours:
+        label = OURS
     return {"name": claim.name, **fields, **finding._asdict(), "label": label, "ok": ok}
 
 
@@ -47,7 +51,9 @@ def as_text(report: dict[str, Any]) -> str:
     """Lay a report out for a terminal. Evidence is shown unless a claim is confirmed."""
     lines = [stamp(report["environment"]), "", f"{'':5}{'claim':32}{'where':32}verdict"]
     for row in report["claims"]:
-        verdict = row["label"] + f", but the record says: {row['expected']}" * (not row["ok"])
+        verdict = row["label"]
+        if not row["ok"]:
+            verdict += f", but the record says: {row['expected']}"
         lines.append(
             f"{_mark(row)}{row['name']:32}{row['where']:32}{verdict} ({row['method']})"
         )
