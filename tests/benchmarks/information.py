@@ -106,7 +106,7 @@ def rows():
         alpha1, alpha2 = jb.best_alphas(*given)
         return jb.gap_bound(*given, 0.5, alpha1=alpha1, alpha2=alpha2)
 
-    theirs, own = timed(tuned)[1], timed(lambda: jb.sharp_bound(*given))[1]
+    theirs, own = timed(tuned)[1], timed(lambda: jb.sharp_bound(*given, (0, 1)))[1]
     yield (
         "`sharp_bound`, 100,000 outcomes",
         ms(own),

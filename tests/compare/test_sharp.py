@@ -18,7 +18,7 @@ FAIR, STEPS = [0.5, 0.5], np.arange(10**5)
 def sharp(p, q, i_s, i_t=0, gamma=1):
     domains = [dict(enumerate(d)) if isinstance(d, list | np.ndarray) else d for d in (p, q)]
     problem = jb.TransferProblem(*domains, 1, n_target=1, gamma=gamma)
-    return jb.sharp_bound(problem, jb.Information(i_s, target=i_t))
+    return jb.sharp_bound(problem, jb.Information(i_s, target=i_t), (0, 1))
 
 
 def coins(g, f):
@@ -42,7 +42,7 @@ def primal(p, q, i_s, i_t, gamma):
         constraints={"type": "ineq", "fun": room},
         options={"ftol": 1e-13, "maxiter": 1000},
     )
-    assert min(room(found.x)) > -1e-8
+    assert min(room(found.x)) > -1e-7  # a tenth of the accuracy that is compared
     return -found.fun
 
 
@@ -148,7 +148,7 @@ def test_the_papers_examples(problem, expected):
 def test_a_learner_on_copies_attains_it(nats):
     problem = jb.TransferProblem({0: 0.5, 1: 0.3, 2: 0.2}, {0: 0.35, 1: 0.3, 2: 0.35}, 1)
     run = proof.attaining(problem, nats, copies=40)
-    assert run.gap == pytest.approx(jb.sharp_bound(problem, run.information), rel=2e-3)
+    assert run.gap == pytest.approx(jb.sharp_bound(problem, run.information, (0, 1)), rel=2e-3)
     assert run.information.source == pytest.approx(nats, rel=0.1)
 
 
@@ -156,7 +156,7 @@ def test_an_information_for_each_sample_and_any_range():
     problem = jb.TransferProblem({0: 1}, {0: 0.5, 1: 0.5}, 2)
     each, mean = jb.Information([0.1, 0.3]), jb.Information(0.2)
     assert jb.sharp_bound(problem, each, (-1, 2)) == pytest.approx(
-        3 * jb.sharp_bound(problem, mean)
+        3 * jb.sharp_bound(problem, mean, (0, 1))
     )
     assert jb.sharp_bound(problem, each, (2, 2)) == 0
 
@@ -199,3 +199,10 @@ def test_a_table_of_tosses_nears_it_as_the_copies_grow():
         return gap / sharp([1], [1], *nats, gamma)
 
     assert 0 < 1 - share(12) < 0.6 * (1 - share(6)) < 0.1  # what is left falls like 1/K
+
+
+def test_the_range_is_never_assumed():
+    run = jb.analyze(source_only(30))
+    with pytest.raises(TypeError, match="loss_bounds"):
+        jb.sharp_bound(run.problem, run.information)
+    assert jb.sharp_bound(run.problem, run.information, run.loss_bounds) > run.gap

@@ -26,7 +26,7 @@ ROUND_OFF, QUADRATURE_ERROR = 1e-12, 1e-7  # added, so that the errors are upwar
 
 
 def sharp_bound(
-    problem: TransferProblem, info: Information, loss_bounds: tuple[float, float] = (0, 1)
+    problem: TransferProblem, info: Information, loss_bounds: tuple[float, float]
 ) -> float:
     r"""Bound the average gap (4) of any learner with a bounded loss, from the inputs of (8).
 
@@ -42,8 +42,8 @@ def sharp_bound(
     ----------
     problem, info
         As for `gap_bound`. Where samples differ in their information, its mean is used.
-    loss_bounds : (float, float), optional
-        The least and the greatest loss. Both must be finite.
+    loss_bounds : (float, float)
+        The least and the greatest loss, such as ``analysis.loss_bounds``. Both must be finite.
 
     Returns
     -------
@@ -65,14 +65,16 @@ def sharp_bound(
             f"{loss_bounds}. For an unbounded loss use gap_bound or cgf_bound."
         )
     nats = np.minimum([values.mean() for values in per_sample(problem, info)], MAX_NATS)
-    logs, margin = problem.log_masses, ROUND_OFF
+    points, margin = problem.quadrature, ROUND_OFF
     domains = problem.source, problem.target
     if not any(isinstance(domain, Distribution) for domain in domains):
-        logs, margin = quadrature(*domains, fine=True).logs, QUADRATURE_ERROR
+        points, margin = quadrature(*domains, fine=True), QUADRATURE_ERROR
     # Any λ gives a valid bound, so they may be chosen on fewer points.
-    lambdas = best_lambdas(np.exp(merged_points(logs)), problem.gamma, nats)
-    bound = dual(np.exp(logs), problem.gamma, nats, *lambdas).bound
-    return float(min(bound + margin, 1) * (ends[1] - ends[0]))
+    lambdas = best_lambdas(np.exp(merged_points(points.logs)), problem.gamma, nats)
+    bound = points.sum(
+        lambda logs: np.array(dual(np.exp(logs), problem.gamma, nats, *lambdas).bound)
+    )
+    return float(min(float(bound) + margin, 1) * (ends[1] - ends[0]))
 
 
 class Dual(NamedTuple):
