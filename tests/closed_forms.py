@@ -79,8 +79,6 @@ def verdict(p, q, expected):
             found = jb.kl_divergence(p, q)
         except ValueError:
             return "refused"
-    if any("may be off by any amount" in str(warning.message) for warning in caught):
-        return "warned"
     right = math.isclose(found, expected, rel_tol=1e-6, abs_tol=1e-6)
     return "right" if right and not caught else "silently wrong"
 

@@ -303,6 +303,6 @@ def best_alpha2(problem: TransferProblem, info: Information, alpha1: ArrayLike) 
 
 
 def _from_mixture(problem: TransferProblem, alpha1: ArrayLike) -> tuple[Array, Array]:
-    """Return a and b, and warn if a pole or a tail puts them in doubt."""
-    both = problem.quadrature.sum(lambda logs: np.array(from_mixture(logs, alpha1)), alpha1)
+    """Return a and b, or refuse if a pole or a tail puts them in doubt."""
+    both = problem.quadrature.sum(lambda logs: np.array(from_mixture(logs, alpha1)))
     return both[0, ...], both[1, ...]

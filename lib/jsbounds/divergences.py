@@ -33,9 +33,9 @@ def kl_divergence(p: Any, q: Any) -> float:
     float
         In nats. Infinite if `p` has mass where `q` has none.
 
-    Warns
-    -----
-    UserWarning
+    Raises
+    ------
+    NotApplicableError
         If a pole or a tail of a SciPy law may put the result off by more than 1e-6.
 
     Examples
@@ -47,7 +47,7 @@ def kl_divergence(p: Any, q: Any) -> float:
     inf
     """
     points = quadrature(distribution("p", p), distribution("q", q))
-    return float(points.sum(lambda logs: relative_entropy(*logs), alpha1=0))
+    return float(points.sum(lambda logs: relative_entropy(*logs)))
 
 
 def js_divergence(
@@ -88,7 +88,7 @@ def js_divergence(
         a, b = from_mixture(logs, alpha1)
         return weigh(alpha2, a) + weigh(1 - alpha2, b)
 
-    return unwrap(points.sum(divergence, alpha1))
+    return unwrap(points.sum(divergence))
 
 
 def log_mixture(logs: Array, alpha1: Array) -> Array:

@@ -1,7 +1,6 @@
-"""Divergences between SciPy laws are right, or come with a warning that covers the error."""
+"""Divergences between SciPy laws are right, or refused."""
 
 import math
-import re
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
@@ -20,7 +19,7 @@ from jsbounds._numerics.limits import TooLargeError
 @pytest.mark.parametrize("family", closed_forms.FAMILIES)
 def test_sweep_against_closed_forms(family):
     verdicts = Counter(closed_forms.verdict(*closed_forms.pair(family, k)) for k in range(8))
-    assert set(verdicts) <= {"right", "warned"}
+    assert set(verdicts) <= {"right", "refused"}
     assert verdicts["right"] >= (6 if family is closed_forms.weibull else 8)
 
 
@@ -115,13 +114,14 @@ def test_the_newer_classes_give_what_their_frozen_twins_give():
         (stats.pareto(0.3, scale=8), stats.pareto(726), "underflow"),
         (stats.zipf(2.01), stats.geom(0.5), "heavy tail"),
         (stats.beta(0.05, 0.05, 3, 7), stats.beta(2, 2, 3, 7), "pole at 10"),
+        (stats.t(30, scale=0.1), stats.moyal(), "underflow"),  # which is infinite
     ],
 )
 def test_a_doubt_about_kl_reaches_only_those_who_ask_for_kl(p, q, cause):
-    with pytest.warns(UserWarning, match=f"{cause}.* any amount"):
+    with pytest.raises(ValueError, match=f"cannot be resolved.*{cause}"):
         jb.kl_divergence(p, q)
     given = jb.TransferProblem(p, q, 10), jb.Information(0.1)
-    with pytest.warns(UserWarning, match=cause):
+    with pytest.raises(ValueError, match=cause):
         jb.gap_bound(*given, 1, alpha1=0)
     assert 0 < jb.js_divergence(p, q) < jb.gap_bound(*given, 1) < math.inf
 
@@ -130,18 +130,22 @@ def test_a_gap_in_a_support_makes_kl_infinite():
     across, first = stats.uniform(0, 3), stats.Uniform(a=0, b=1)
     assert jb.kl_divergence(across, stats.Mixture([first, first + 2])) == math.inf
     fading = stats.truncate(stats.Normal(), lb=2)
-    with pytest.warns(UserWarning, match="may underflow"):  # a 0 in a tail could be either
-        assert (
-            jb.kl_divergence(across, stats.Mixture([first, fading], weights=[0.6, 0.4]))
-            == math.inf
-        )
+    with pytest.raises(ValueError, match="may underflow"):  # a 0 in a tail could be either
+        jb.kl_divergence(across, stats.Mixture([first, fading], weights=[0.6, 0.4]))
 
 
-def test_a_warning_about_js_covers_the_error():
-    with pytest.warns(UserWarning, match="pole.* near 1,") as caught:
-        found = jb.js_divergence(stats.dgamma(0.02, 1), stats.dgamma(0.05, 1))
-    error = abs(found - jb.js_divergence(stats.gamma(0.02), stats.gamma(0.05)))
-    assert 1e-6 < error <= float(re.search("up to (.*) nats", str(caught[0].message))[1])
+def test_a_light_tail_is_not_refused_for_a_steep_one():
+    expected = (math.exp(0.5) - 1) / 2  # from the normal's mean of (z + exp(−z)) / 2
+    assert jb.kl_divergence(stats.norm(), stats.moyal()) == pytest.approx(expected, rel=1e-7)
+
+
+def test_a_pole_that_floats_cannot_resolve_is_refused_until_it_is_moved_to_0():
+    pair = stats.dgamma(0.02, 1), stats.dgamma(0.05, 1)
+    with pytest.raises(ValueError, match=r"pole.* near 1"):
+        jb.js_divergence(*pair)
+    with pytest.raises(ValueError, match=r"pole.* near 1"):
+        jb.sharp_bound(jb.TransferProblem(*pair, 1), jb.Information(0.1), (0, 1))
+    assert jb.js_divergence(stats.gamma(0.02), stats.gamma(0.05)) > 0
 
 
 @pytest.mark.parametrize("other", [stats.poisson(1), {10**12: 1}])

@@ -80,7 +80,8 @@ def distribution(name: str, value: Any) -> Any:
     if (law := scipy_law(value)) is None:
         raise TypeError(
             f"{name} must be a mapping from outcome to probability, or a frozen univariate "
-            f"distribution such as scipy.stats.norm(0, 1), got {reprlib.repr(value)}"
+            f"distribution such as scipy.stats.norm(0, 1), got {reprlib.repr(value)}. For "
+            "several variables, give a mapping whose outcomes are tuples."
         )
     with np.errstate(invalid="ignore"):
         low = law.support()[0]
@@ -121,8 +122,9 @@ def finite(name: str, value: Any) -> Distribution:
         return value
     if not can_be_listed(value):
         raise TypeError(
-            f"{name} must have at most {MAX_LISTED_SUPPORT:,} outcomes for an exact analysis, "
-            f"got {label(value)}. The bounds take it with your own Information."
+            f"{name} must have at most {MAX_LISTED_SUPPORT:,} outcomes for simulate, or to "
+            f"analyze a learner, got {label(value)}. Put its mass in bins, as a mapping. "
+            "Or give the bounds an Information of your own, which works for any law."
         )
     law, loc = unshifted(value)
     low, high = map(int, law.support())

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._numerics.arguments import Array
+from .._numerics.limits import NotApplicableError
 from .atoms import on_atoms
 from .densities import on_densities
 from .distributions import Distribution, ListedLaw, align, log
@@ -40,25 +40,19 @@ class Quadrature:
     logs: Array
     doubts: tuple[Doubt, ...] = ()
 
-    def sum(self, divergence: Callable[[Array], Array], alpha1: ArrayLike) -> Array:
-        """Return a divergence from the mixtures at `alpha1`, and warn if a doubt affects it."""
+    def sum(self, divergence: Callable[[Array], Array]) -> Array:
+        """Return a divergence, or refuse if a doubt affects it."""
         value = divergence(self.logs)
         for doubt in self.doubts:
             with np.errstate(invalid="ignore"):
                 change = abs(divergence(doubt.logs) - divergence(doubt.rival))
-                affected = change >= DISAGREEMENT * np.maximum(value, 1)
-            if np.any(affected):
-                shares = np.broadcast_to(alpha1, np.shape(affected))[affected]
-                warnings.warn(self._message(doubt.cause, shares), stacklevel=3)
-                break
+                is_affected = change >= DISAGREEMENT * np.maximum(value, 1)
+            if np.any(is_affected):
+                raise NotApplicableError(
+                    f"the divergence cannot be resolved, since {doubt.cause}. Cut the laws off "
+                    "there or move a pole to 0, or put their mass in bins, as mappings"
+                )
         return value
-
-    def _message(self, cause: str, alpha1: Array) -> str:
-        # A density is at most 1/α times the mixture, which bounds what any mass can add.
-        share = np.minimum(alpha1, 1 - alpha1).min()
-        error = sum(doubt.mass for doubt in self.doubts) * (1 - float(log(share)))
-        size = f"up to {1.1 * error:.2g} nats" if error < math.inf else "any amount"
-        return f"{cause}, so the divergence may be off by {size}"
 
 
 def quadrature(p: Any, q: Any, *, fine: bool = False) -> Quadrature:

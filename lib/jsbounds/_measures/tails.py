@@ -27,6 +27,7 @@ IMPOSSIBLE = 100  # a log mass per unit of depth that only a breakdown in SciPy 
 MARGIN = 50  # nats to keep from such a log
 FADED = 30  # nats below its peak. A density that vanishes from higher up is really 0
 ROUND_OFF = 1e-5  # a smaller bend is believed only if it dies out
+STEEPENING = 1.2  # a power's bends grow by a steady factor, and these by a growing one
 STRIDES = 4  # between the five points of the two fits
 MAX_STRIDE = 32  # rungs between the points of a fit
 
@@ -69,6 +70,8 @@ class Tail:
         """Continue the curve, whose second differences form a geometric sequence."""
         if self.values[-1] < OVERFLOWING:
             return np.full_like(depth, FLOOR[fit])
+        if fit == RIVAL and self._is_steepening:
+            return self._plunge(depth)
         values = self.values[1 - fit : 5 - fit]
         steps = (depth - self.start) / self.spacing + fit
         slope, (earlier_bend, bend) = values[-1] - values[-2], np.diff(values, 2)
@@ -81,6 +84,23 @@ class Tail:
         else:
             bends = np.zeros_like(steps)  # a straight line
         return np.asarray(np.maximum(values[-1] + slope * steps + bend * bends, FLOOR[fit]))
+
+    @property
+    def _is_steepening(self) -> bool:
+        """Whether the log falls faster than any power, as far as SciPy can follow it."""
+        bends = np.diff(self.values, 2)
+        if not (self.failure < math.inf and (bends < -ROUND_OFF).all()):
+            return False
+        earlier_growth, growth = bends[1:] / bends[:-1]
+        return bool(growth > STEEPENING * max(earlier_growth, 1))
+
+    def _plunge(self, depth: Array) -> Array:
+        """Continue the log as an exponential of the distance, as in a Gumbel law."""
+        fall = self.values[-2] - self.values[-1]
+        earlier_fall = self.values[-3] - self.values[-2]
+        distances = np.expm1(depth - self.start) / -np.expm1(-self.spacing)  # in last steps
+        plunged = self.values[-1] - fall * ((fall / earlier_fall) ** distances - 1)
+        return np.asarray(np.maximum(plunged, FLOOR[RIVAL]))
 
 
 def _fit_tail(path: Path, distances: Array, logs: Array) -> Tail | None:

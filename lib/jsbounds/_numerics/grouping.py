@@ -16,7 +16,7 @@ TERM_COST = 50  # operations for one sample at one pair of alphas
 
 def blocks(rows: int, width: int, entries: int = BLOCK) -> Iterator[slice]:
     """Cut rows of this width into slices of about so many entries, to bound the temporaries."""
-    step = max(1, entries // width)
+    step = max(1, entries // max(width, 1))
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
