@@ -80,9 +80,106 @@ def test_values(read, cells, options, outcomes):
     assert list(read(column(*cells), **options)["a"]) == outcomes
 
 
-def test_one_word_among_numbers_is_pointed_out(read):
-    with pytest.warns(UserWarning, match="'12 mm' on line 4"):
-        assert "1" in read(column(1, 2, "12 mm"))["a"]
+@pytest.mark.parametrize(
+    ("cells", "outcomes"),
+    [
+        (["$54311", "-$5", "$-7.5", "0"], [-7.5, -5, 0, 54311]),
+        (["$54,311", "$950"], [950, 54311]),
+        (["5%", "5.0%", "7.5 %"], [5, 7.5]),
+        (["3750 g", "3800g"], [3750, 3800]),
+        (["1.234,50 €", "2,00 €"], [2, 1234.5]),
+        (["1 year", "2 years"], [1, 2]),
+        (["0.125", "1.250"], [0.125, 1.25]),
+        (["0", "1", "2", "3+"], ["0", "1", "2", "3+"]),
+        (["12A", "12B"], ["12A", "12B"]),
+        (["Yes", "yes", "Yes", "No", "NO", "No"], ["No", "Yes"]),
+        (["<=50K", "<=50K.", "<=50K", "New York", "new_york"], ["<=50K", "New York"]),
+    ],
+)
+def test_cells_as_a_spreadsheet_shows_them(read, cells, outcomes):
+    assert list(read(column(*cells, separator="\t"))["a"]) == outcomes
+
+
+def test_a_label_is_one_domain_in_any_case_and_keeps_its_rows_in_order(read):
+    found = read("Site,Body length\nNorth,3\nNORTH,1\n2007,1\n2007.0,2\nNorth,2\nNorth,3\n")
+    assert (list(found), found["north"].rows()) == (["2007", "North"], [3, 1, 2, 3])
+
+
+@pytest.mark.parametrize("words", [["A", "a"], ["AA", "Aa", "aa"], ["AaBb", "aabb"]])
+def test_case_that_may_mean_something_is_settled_by_keep(read, words):
+    with pytest.raises(ValueError, match=r"on line \d differs .* only in its case.* in keep"):
+        read(column(*words))
+    assert list(read(column(*words), keep=words)["a"]) == words
+    assert read(column(*words), keep=words[0]) == {"a": {words[0]: 1}}
+    labelled = "Site,Body length\n" + "".join(f"{word},1\n" for word in words)
+    assert list(read(labelled, keep={"site": words})) == words
+
+
+@pytest.mark.parametrize("word", ["-", "#DIV/0!", "12 mm"])
+def test_a_word_among_numbers_is_settled_by_missing_or_keep(read, word):
+    text = column(*range(400), word)
+    with pytest.raises(ValueError, match=f"'{word}' on line 402.*missing.*keep"):
+        read(text)
+    with pytest.warns(UserWarning, match="dropped 1 of 401"):
+        assert read(text, missing=[word])["a"].rows() == list(range(400))
+    assert read(text, keep=[word])["a"].rows()[-2:] == ["399", word]
+
+
+NORTH, SOUTH = [98, 101.5, 97, 103], [50, 52.25, 47]
+SALES = "Shop,Site,Body length\n{3}" + "".join(f"n{x},North,{x}\n" for x in NORTH) + "{0}"
+SALES += "".join(f"s{x},South,{x}\n" for x in SOUTH) + "{1}{2}"
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        ["", "Total,South,149.25\n", "", ""],
+        ["", "", "Total sales,South,548.75\n", ""],
+        ["", ",South,149.25\n", "", ""],
+        ["", "", "all,TOTAL,549\n", ""],
+        ["Total,North,399.5\n", "Total,South,149.25\n", "Grand total,South,548.75\n", ""],
+        ["Subtotal N,South,399.5\n", "Sum,South,149.25\n", "Average:,South,49.8\n", ""],
+        ["Mean,North,99.9\n", "Mean,South,49.75\n", "", ""],
+        ["", "", "", "Total,North,548.75\n"],
+    ],
+)
+def test_totals_are_left_out_with_a_note(read, extra):
+    with pytest.warns(UserWarning, match="left out totals or means") as caught:
+        found = read(SALES.format(*extra))
+    assert {label: rows.rows() for label, rows in found.items()} == {
+        "North": NORTH,
+        "South": SOUTH,
+    }
+    assert len(caught) == 1
+
+
+def test_a_total_that_is_none_is_settled_by_missing_or_keep(read):
+    text = SALES.format("", "Total,South,700\n", "", "")
+    with pytest.raises(
+        ValueError, match=r"'Total' on line 9 is named as a total.*missing.*keep"
+    ):
+        read(text)
+    assert read(text, keep=["Total"])["South"].n_rows == 4
+    with pytest.warns(UserWarning, match="left out"):
+        assert read(text, missing=["Total"])["South"].n_rows == 3
+
+
+def test_ordinary_rows_are_not_taken_for_totals():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        score = rng.integers(1, 6, 30)
+        word = np.array(["poor", "poor", "average", "good", "good"])[score - 1]
+        note = np.where(np.arange(30) < 29, "seen", "")
+        table = pd.DataFrame(
+            {"d": rng.choice(["a", "b"], 30), "x": score, "w": word, "n": note}
+        )
+        assert sum(rows.n_rows for rows in jb.read_domains(table, "x", "d").values()) == 30
+
+
+def test_units_must_agree_between_tables():
+    tables = {"a": pd.DataFrame({"x": ["5 kg"]}), "b": pd.DataFrame({"x": ["5 g"]})}
+    with pytest.raises(ValueError, match="unit 'kg' in 'a', but 'g' in 'b'"):
+        jb.read_domains(tables, "x")
 
 
 @pytest.mark.parametrize(
@@ -99,6 +196,16 @@ def test_one_word_among_numbers_is_pointed_out(read):
         (column(1, "1,5", separator=","), {}, "line 3 has 3 fields"),
         (CLEAN.replace(",b", ',"b'), {}, "not valid CSV"),
         (column(1, "x"), {"round_to": 1}, "'x' on line 3 is not a number"),
+        (
+            column("$9.99", "$5", "€3"),
+            {},
+            "'€3' on line 4 has another unit than '.9.99' on line 2",
+        ),
+        (column(*[0, 1] * 5, "x", "y", "z"), {}, "'x' on line 12 is not a number"),
+        (column("1.200", 950, separator=","), {}, "'1.200' on line 2.*Set decimal"),
+        (column("3.750", "1.234", separator="\t"), {}, "'3.750' on line 2.*Set decimal"),
+        (column("3,750", 950, "1,200"), {}, "'3,750' on line 2.*Set decimal"),
+        (CLEAN.replace(",a", ',"a\n\na"') + "\nb,x,\n", {}, "'x' on line 9"),
         (CLEAN, {"round_to": 0}, "round_to must be positive"),
         (column("?"), {"round_to": 1}, "no row has both"),
         (column(), {}, "no row has both"),
@@ -202,23 +309,12 @@ def test_codes_match_neither_labels_nor_rounded_values(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (column("$9.99", "$5"), r"as text: '\$9.99' on line 2"),
-        (column("5%", "7,5 %"), "as text: '5%' on line 2"),
-        (column("3750 g", "3800 g"), "as text: '3750 g' on line 2"),
-        (column(*[0, 1] * 5, "x", "y", "z"), "as text: 'x' on line 12"),
-        (column("3.750", 950, "1.200", separator="\t"), "'3.750' on line 2.*thousands"),
-        (column("3,750", 950, "1,200"), "'3,750' on line 2.*thousands"),
-        ("Site,Body length\nNorth,1\nNORTH,2\n", "'North' and 'NORTH'.*kept apart"),
-        ("Site,Body length\n2007,1\n2007.0,2\n", "'2007' and '2007.0' on line 3"),
         (CLEAN + "007,NA\n", "dropped 1 of 5 rows.*first on line 6"),
         ("Site\tBody length\n1\ta\t5\n2\tb\t6\n", "Ignored the first, as a row name"),
         ("Site\tBody length\n1\t5\t\n2\t6\t\n", "Ignored the last, which is empty"),
-        (column("male", "Male"), "'male' and 'Male'.*kept apart"),
-        (CLEAN + "Total,6.75,\n", "line 6 is kept, but may be a total"),
-        (CLEAN.replace(",a", ',"a\n\na"') + "\nb,x,\n", "'x' on line 9"),
     ],
 )
-def test_doubts_are_warnings(read, text, message):
+def test_warnings_tell_what_was_done(read, text, message):
     with pytest.warns(UserWarning, match=message) as caught:
         read(text)
     assert [warning.filename for warning in caught] == [__file__]
@@ -278,11 +374,9 @@ def test_one_table_for_each_domain(tmp_path):
 
 def test_spellings_are_compared_across_tables():
     tables = {1: pd.DataFrame({"sex": ["male"]}), 2: pd.DataFrame({"sex": ["f", "MALE"]})}
-    with pytest.warns(UserWarning, match="table 2, 'male' and 'MALE' on row 1"):
-        assert jb.read_domains(tables, "sex") == {
-            "1": {"male": 1},
-            "2": {"f": 0.5, "MALE": 0.5},
-        }
+    assert jb.read_domains(tables, "sex") == {"1": {"male": 1}, "2": {"f": 0.5, "male": 0.5}}
+    with pytest.raises(ValueError, match="table 2, 'f' on row 0 differs"):
+        jb.read_domains(tables | {1: pd.DataFrame({"sex": ["F"]})}, "sex")
 
 
 def test_a_title_that_names_the_one_column_is_no_header(tmp_path):

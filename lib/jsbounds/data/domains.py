@@ -1,36 +1,46 @@
 """Tables of observations, read as one empirical distribution for each domain."""
 
 import math
-import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._measures.distributions import Distribution
 from .._numerics.arguments import real
 from .._numerics.exact import fraction
-from .cells import MISSING, find, first, in_words, key, outcomes, text, texts, to_python
+from . import numerals, spellings, totals
+from .cells import MISSING, find, in_words, key, present, text, texts
 from .loading import load
-
-SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 class Sample(Distribution):
     """The empirical distribution of `n_rows` observations."""
 
     def __init__(self, rows: Any, tuples: bool) -> None:
-        rows = rows.sort_values(list(rows))  # groupby would turn large integers into floats
-        starts = np.flatnonzero(rows.ne(rows.shift()).any(axis=1))
+        # groupby would turn large integers into floats.
+        rows = rows.reset_index(drop=True).sort_values(list(rows))
+        is_new = rows.ne(rows.shift()).any(axis=1)
+        starts = np.flatnonzero(is_new)
         masses = (np.diff(starts, append=len(rows)) / len(rows)).tolist()
-        columns = [to_python(rows[name].to_numpy()[starts]) for name in rows]
+        columns = [numerals.to_python(rows[name].to_numpy()[starts]) for name in rows]
         distinct = zip(*columns, strict=True) if tuples else columns[0]
         # Counts need none of the checks that Distribution makes on each mass.
         self._masses, self._total = dict(zip(distinct, masses, strict=True)), math.fsum(masses)
         self.n_rows = len(rows)
+        self.order = np.empty(len(rows), np.int32)  # each row's place among the outcomes
+        self.order[rows.index] = is_new.cumsum() - 1
+
+    @property
+    def single_rows(self) -> float:
+        """The share of rows that occur once: about the chance that a fresh row is unseen."""
+        return sum(mass for mass in self.values() if mass * self.n_rows < 1.5)
+
+    def rows(self) -> list[Any]:
+        """Return the observations, in the order of their table."""
+        return list(map(list(self).__getitem__, self.order))
 
 
 class UnknownLabelError(KeyError, ValueError):
@@ -43,8 +53,8 @@ class Domains(dict[str, Sample]):
     """Samples by label. An unknown label is refused with the ones that exist."""
 
     def __missing__(self, label: Any) -> Sample:
-        if text(label) in self:
-            return self[text(label)]
+        if (own := spellings.match(text(label), list(self))) is not None:
+            return self[own]
         raise UnknownLabelError(f"no domain is labelled {label!r}. There are {in_words(self)}")
 
 
@@ -73,7 +83,8 @@ def read_domains(
         Codes for no value, such as -200. Those rows are dropped, as with NA, and counted. A
         mapping has a list for each column.
     keep : list or mapping, optional
-        Words that are values although they look missing, such as "NA" for North America.
+        Words to take as they stand, although they look missing ("NA" for North America), look
+        like a total, differ only in case ("AA" and "Aa") or stand among numbers.
     round_to : float or mapping, optional
         Round to multiples of this, and halves to the even one. A mapping is by column.
     encoding : str, optional
@@ -84,7 +95,7 @@ def read_domains(
     Returns
     -------
     dict
-        From label to distribution. Each distribution also has ``n_rows``.
+        From label to distribution. Each also has ``n_rows``, and ``rows()`` in their order.
 
     Examples
     --------
@@ -100,58 +111,106 @@ def read_domains(
         raise TypeError("give one table with `domain`, or a mapping of tables without it")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', got {decimal!r}")
-    is_list = pd.api.types.is_list_like
+    is_list = pd.api.types.is_list_like(value)
     tables = path if domain is None else {None: path}
-    columns = list(value) if is_list(value) else [value]
-    steps = {name: _step(step) for name, step in _by_column(round_to, columns).items()}
-    codes, kept = (_by_column(words, columns) for words in (missing, keep))
-    names = [*steps] if domain is None else [*steps, domain]
+    steps = _by_column(round_to, list(value) if is_list else [value])
     if not (tables and steps):
         raise ValueError("at least one table and one column of values are needed")
+    codes = _by_column(missing, list(steps))
+    kept = _by_column(keep, list(dict.fromkeys([*steps, domain])))
+    columns = [_Column(c, as_list(codes[c]), as_list(kept[c]), _step(steps[c])) for c in steps]
 
-    def observations(label: Any, source: Any, notes: list[str]) -> Any:
-        """Return a table's complete rows, with the label in column 0 and then the values."""
-        table, separator = load(source, names, encoding, notes)
-        cells = [table.iloc[:, find(table.columns, name)] for name in names]
-        labels = pd.Series(text(label), table.index) if domain is None else texts(cells.pop())
-        values = [
-            outcomes(
-                column.loc[labels.index],
-                _list(codes[name]),
-                _list(kept[name]),
-                steps[name],
-                decimal,
-                separator,
-                notes,
-            )
-            for column, name in zip(cells, steps, strict=True)
-        ]
-        rows = pd.concat([labels, *values], axis=1, join="inner", ignore_index=True)
-        if rows.empty:
-            raise ValueError(f"no row has both a label and a value in {in_words(steps)}")
-        notes.extend(_doubts_about_rows(table, rows, names))
-        return rows
-
-    parts: dict[Any, Any] = {}
-    spellings: dict[tuple[int, str], str] = {}
+    parts, units = {}, {}
     for label, source in tables.items():
         where = f"in the table {label!r}, " if domain is None else ""
         notes: list[str] = []
         try:
-            parts[label] = observations(label, source, notes)
+            table, separator = load(source, [*steps, *as_list(domain)], encoding, notes)
+            labels = pd.Series(text(label), table.index)
+            if domain is not None:
+                labels = texts(table.iloc[:, find(table.columns, domain)])
+                (labels,) = spellings.unified({"": labels}, as_list(kept[domain]))
+            parts[where], units[label] = _rows(
+                table, labels, columns, decimal, separator, notes
+            )
         except ValueError as error:
             raise ValueError(f"{where}{error}") from None
-        for note in [*notes, *_lookalikes(parts[label], spellings)]:
+        for note in notes:
             warnings.warn(where + note, stacklevel=2)
-    for k, name in enumerate(steps, 1):
-        is_text = {isinstance(rows[k].iloc[0], str): label for label, rows in parts.items()}
-        if len(is_text) == 2:
-            raise ValueError(
-                f"{name!r} is text in {is_text[True]!r}, but not in {is_text[False]!r}"
-            )
+
+    for k, column in enumerate(columns, 1):
+        if (
+            _shared_unit(column.name, {label: own[k - 1] for label, own in units.items()})
+            is None
+        ):
+            words = spellings.unified({w: rows[k] for w, rows in parts.items()}, column.keep)
+            for rows, unified in zip(parts.values(), words, strict=True):
+                rows[k] = unified
     rows = pd.concat(parts.values(), ignore_index=True)
     groups = rows.groupby(rows.pop(0))
-    return Domains({label: Sample(group, is_list(value)) for label, group in groups})
+    return Domains({label: Sample(group, is_list) for label, group in groups})
+
+
+class _Column(NamedTuple):
+    """A column of values, and the options that apply to it."""
+
+    name: Any
+    codes: list[Any]
+    keep: list[Any]
+    step: Fraction | None
+
+
+def _rows(
+    table: Any,
+    labels: Any,
+    columns: list[_Column],
+    decimal: str | None,
+    separator: str,
+    notes: list[str],
+) -> tuple[Any, list[str | None]]:
+    """Return a table's observations, with the label in column 0, and the columns' units."""
+    import pandas as pd
+
+    cells, numbers = [], []
+    for name, codes, keep, step in columns:
+        column = table.iloc[:, find(table.columns, name)].loc[labels.index]
+        cells.append(present(column, codes, keep, decimal or "."))
+        numbers.append(numerals.read(cells[-1], codes, keep, decimal, separator, bool(step)))
+    named = {text(word) for column in columns for word in column.keep}
+    codes = [code for column in columns for code in column.codes]
+    summaries = totals.summaries(table, labels, [n.values for n in numbers if n], named, codes)
+    values = [
+        found.rounded(column.step) if found else words
+        for found, words, column in zip(numbers, cells, columns, strict=True)
+    ]
+    rows = pd.concat([labels.drop(summaries), *values], axis=1, join="inner", ignore_index=True)
+    if rows.empty:
+        names = in_words([column.name for column in columns])
+        raise ValueError(f"no row has both a label and a value in {names}")
+    if summaries:
+        place = f"{table.index.name} {summaries[0]}"
+        notes.append(
+            f"left out totals or means of other rows: {len(summaries)}, first on {place}"
+        )
+    of_words = [
+        column.name for column, found in zip(columns, numbers, strict=True) if not found
+    ]
+    notes.extend(_dropped(table.drop(summaries), rows.index, of_words))
+    return rows, [found.unit if found else None for found in numbers]
+
+
+def _shared_unit(name: Any, units: dict[Any, str | None]) -> str | None:
+    """Return the unit that a column has in every table, or None for text."""
+    (unit, label), *others = {unit: label for label, unit in units.items()}.items()
+    for their_unit, theirs in others:
+        if unit is None or their_unit is None:
+            words, numbers = (label, theirs) if unit is None else (theirs, label)
+            raise ValueError(f"{name!r} is text in {words!r}, but not in {numbers!r}")
+        raise ValueError(
+            f"{name!r} has the unit {unit!r} in {label!r}, but {their_unit!r} in {theirs!r}. "
+            "Write both in one unit."
+        )
+    return unit
 
 
 def _by_column(option: Any, names: list[Any]) -> dict[Any, Any]:
@@ -167,37 +226,21 @@ def _step(round_to: Any) -> Fraction | None:
     return None if round_to is None else fraction(round_to)
 
 
-def _list(words: Any) -> list[Any]:
-    is_many = isinstance(words, Iterable) and not isinstance(words, str)
-    return list(words) if is_many else [] if words is None else [words]
+def as_list(words: Any) -> list[Any]:
+    """Return none, one or many words as a list."""
+    if isinstance(words, Iterable) and not isinstance(words, str):
+        return list(words)
+    return [] if words is None else [words]
 
 
-def _doubts_about_rows(table: Any, rows: Any, names: list[Any]) -> Iterator[str]:
-    """Point out the rows that were dropped, and a last one that perhaps should be."""
-    kept, values = rows.index, rows.iloc[0, 1:]
-    if len(kept) < len(table):
-        dropped = table.index[~table.index.isin(kept)]
-        of_words = [n for n, value in zip(names, values, strict=False) if type(value) is str]
-        cells = table.loc[dropped].iloc[:, [find(table.columns, name) for name in of_words]]
-        words = (c for c in cells.to_numpy().flat if isinstance(c, str) and key(c) in MISSING)
-        hint = "".join(
-            f". If {word!r} is a value, list it in keep" for word in islice(words, 1)
-        )
+def _dropped(table: Any, kept: Any, of_words: list[Any]) -> Iterator[str]:
+    """Tell how many rows lack a label or a value, and if a word may be why."""
+    dropped = table[~table.index.isin(kept)]
+    if len(dropped):
+        cells = dropped.iloc[:, [find(table.columns, name) for name in of_words]].to_numpy()
+        words = [cell for cell in cells.flat if isinstance(cell, str) and key(cell) in MISSING]
+        hint = f". If {words[0]!r} is a value, list it in keep" if words else ""
         yield (
-            f"dropped {len(dropped)} of {len(table)} rows with a missing "
-            f"{' or '.join(map(repr, names))}, first on {table.index.name} {dropped[0]}{hint}"
+            f"dropped {len(dropped)} of {len(table)} rows with a missing label or value, "
+            f"first on {table.index.name} {dropped.index[0]}{hint}"
         )
-    for k, cell in enumerate(table.iloc[table.index.get_loc(kept[-1])]):
-        if key(cell).rstrip(":") in SUMMARIES and table.iloc[:, k].eq(cell).sum() == 1:
-            yield f"{table.index.name} {kept[-1]} is kept, but may be a total: it has {cell!r}"
-
-
-def _lookalikes(rows: Any, seen: dict[tuple[int, str], str]) -> Iterator[str]:
-    """Point out, for each column of text, a word that was seen before in another spelling."""
-    for k in (k for k in rows if isinstance(rows[k].iloc[0], str)):
-        for word in rows[k].unique():
-            stem = key(unicodedata.normalize("NFKC", word)).removesuffix(".0").rstrip(".")
-            if (other := seen.setdefault((k, stem), word)) != word:
-                twin = first(rows[k][rows[k] == word])
-                yield f"{other!r} and {twin} look alike, but are kept apart"
-                break

@@ -1,7 +1,7 @@
 """A file or a DataFrame, as a DataFrame whose index tells the user where each row is."""
 
 import csv
-import re
+import io
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -65,7 +65,7 @@ def _content(path: Path, encoding: str) -> str:
 def _rows(content: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with the number of its last line."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    lines = (line.group() for line in re.finditer(r".*\n|.+", content))
+    lines = io.StringIO(content)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     try:
         yield from ((reader.line_num, row) for row in reader)
