@@ -174,8 +174,8 @@ class Model:
     Notes
     -----
     Each sample is a row of the fit, up to 100,000 in all. Beyond that, both domains are thinned
-    alike, equal samples add their weights, and a warning says so. This is the same fit if a
-    weight acts as a repeat, but not for settings that count rows, such as ``min_samples_leaf``.
+    alike, and equal samples add their weights. That is refused for an estimator that fits a
+    weight otherwise than repeated rows, as with ``min_samples_leaf``, a bootstrap or SGD.
 
     Examples
     --------

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import config_context
 from sklearn.cluster import KMeans
@@ -18,8 +19,7 @@ from sklearn.preprocessing import Binarizer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import jsbounds as jb
-
-pytestmark = pytest.mark.filterwarnings("ignore:the estimated information is biased")
+from jsbounds.analysis import _information
 
 SOURCE = {(0, "no"): 0.4, (0, "yes"): 0.1, (1, "no"): 0.1, (1, "yes"): 0.4}
 TARGET = {(0, "no"): 0.1, (0, "yes"): 0.4, (1, "no"): 0.4, (1, "yes"): 0.1}
@@ -38,12 +38,13 @@ def run(problem, estimator, repeats=4, seed=0, **options):
 
 def assert_same_laws(first, second):
     """Compare two runs on the same training sets, whatever the order of their hypotheses."""
-    assert [first.gap, first.risk, *vars(first.information).values()] == pytest.approx(
-        [second.gap, second.risk, *vars(second.information).values()], rel=1e-9
+    ours, theirs = (
+        [found.gap, found.risk, *map(_information, (found.laws.source, found.laws.target))]
+        for found in (first, second)
     )
+    assert ours == pytest.approx(theirs, rel=1e-9)
 
 
-@pytest.mark.filterwarnings("ignore:.*weights merged")
 @pytest.mark.parametrize("n", [7, 10**8])
 def test_a_constant_regressor_is_the_weighted_mean(n):
     source, target = {0: 0.5, 1: 0.3, 3: 0.2}, {1: 0.5, 2: 0.5}
@@ -173,20 +174,38 @@ B = {(0, 0): 0.05, (0, 1): 0.45, (1, 0): 0.45, (1, 1): 0.05}
 def test_both_domains_are_thinned_alike():
     source, target = {(0, 0.0): 0.5, (1, 1.0): 0.5}, {(0, 0.0): 0.5, (10, 1.0): 0.5}
     pipeline = make_pipeline(StandardScaler(), Lasso(0.1))
-    with pytest.warns(UserWarning, match="weights merged"):
-        found = run(jb.TransferProblem(source, target, 500_000, n_target=5000), pipeline)
+    found = run(jb.TransferProblem(source, target, 500_000, n_target=5000), pipeline)
     rows = np.repeat([*source, *target], [250_000, 250_000, 2500, 2500], axis=0)
     direct = pipeline.fit(rows[:, :1], rows[:, 1]).predict([[0], [10]])
     assert found.risk == pytest.approx(np.mean((direct - [0, 1]) ** 2), rel=0.05)
 
 
-def test_merged_weights_are_named_and_a_share_of_them_is_refused():
-    with pytest.warns(UserWarning, match="10,000,000 samples share about 100,000 rows"):
-        run(
-            jb.TransferProblem(A, A, 10**7),
-            SGDClassifier(loss="log_loss", max_iter=1, tol=None),
-            2,
-        )
+@pytest.mark.parametrize(
+    "estimator",
+    [SGDClassifier(max_iter=1, tol=None), DecisionTreeClassifier(min_samples_leaf=1000)],
+)
+def test_rows_are_shared_only_where_a_weight_acts_as_a_repeat(estimator):
+    rng = np.random.default_rng(0)
+    problem = alike([(x, x + rng.logistic() > 0) for x in rng.normal(size=100)], 10**7)
+    with pytest.raises(ValueError, match="at most 100,000 samples, got 10,000,000"):
+        run(problem, estimator, 2)
+    assert run(problem, DecisionTreeClassifier(), 2).risk == 0
+
+
+def test_a_table_of_rows_that_occur_once_is_no_population():
+    rng = np.random.default_rng(0)
+    coins = pd.DataFrame({"d": "a", "x": rng.normal(size=400), "y": rng.integers(2, size=400)})
+    raw, binned = (jb.read_domains(coins, ["x", "y"], "d", round_to=k)["a"] for k in (None, 1))
+    tree = DecisionTreeClassifier()
+    with pytest.raises(ValueError, match=r"100% .* once.*round_to.*transfer_model.*dict\("):
+        run(jb.TransferProblem(raw, raw, 400), tree)
+    assert run(jb.TransferProblem(binned, binned, 400), tree).risk == pytest.approx(
+        0.5, abs=0.07
+    )
+    assert run(jb.TransferProblem(dict(raw), dict(raw), 400), tree).risk < 0.25
+
+
+def test_a_share_of_merged_weights_is_refused():
     with pytest.raises(ValueError, match=r"max_samples=0\.5.*whole number"):
         run(jb.TransferProblem(A, A, 10**10), RandomForestClassifier(max_samples=0.5))
 

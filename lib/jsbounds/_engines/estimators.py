@@ -1,25 +1,27 @@
-"""One weighted fit of a scikit-learn estimator, and its losses. This loads scikit-learn."""
+"""Weighted fits of a scikit-learn estimator, and their losses. This loads scikit-learn."""
 
 import reprlib
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import config_context
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from .._numerics.arguments import Array
 from .._numerics.limits import require
 from ..learners import Model
+from . import routing
 
 TEXT_HINT = 'Text needs an encoder, such as OneHotEncoder(handle_unknown="ignore"). '
-Remarks = dict[tuple[type[Warning], str], None]  # warnings in order, each once
+MEASURES = {
+    "classes": "error rate",
+    "probabilities": "Brier score",
+    "values": "mean squared error",
+}
 
 
 def classifies(estimator: Any) -> bool:
@@ -30,69 +32,83 @@ def classifies(estimator: Any) -> bool:
     return bool(is_classifier(estimator))
 
 
-def require_weights(estimator: Any, total: int) -> None:
-    """Refuse an estimator that cannot take sample weights that add up to `total`."""
-    for part in _parts(estimator):
-        if isinstance(share := getattr(part, "max_samples", None), float):
-            what = f"max_samples={share}, as a share of {total:,} samples,"
-            require(what, "Give it as a whole number.", memory=int(8 * share * total))
-    while estimator is not None and not has_fit_parameter(estimator, "sample_weight"):
-        if isinstance(estimator, Pipeline):
-            estimator = estimator.steps[-1][1]
-        elif any(has_fit_parameter(estimator, name) for name in ("params", "fit_params")):
-            # Searches and wrappers hand their keywords on to the estimator inside.
-            estimator = getattr(estimator, "estimator", getattr(estimator, "regressor", None))
-        else:
-            raise TypeError(
-                f"{type(estimator).__name__} takes no sample weights, so it cannot be given "
-                "the weights of Eq. (2). Use an estimator whose fit has sample_weight."
-            )
+class Fitter:
+    """A `Model`, the labels that it may meet, and what its loss is given."""
 
+    def __init__(self, model: Model, labels: Any, response_method: str = "predict") -> None:
+        self.estimator, self.loss = model.estimator, model.loss
+        self.scored = "classes" if classifies(self.estimator) else "values"
+        self.classes = np.unique(labels) if self.scored == "classes" else np.empty(0)
+        if response_method == "predict_proba":
+            if not hasattr(self.estimator, "predict_proba"):
+                raise TypeError(f"{type(self.estimator).__name__} has no predict_proba")
+            self.scored = "probabilities"
+        self._warned: set[tuple[type[Warning], str]] = set()
 
-def fit_and_predict(
-    estimator: Any, x: Any, y: Any, weights: Array, new: Any, rng: np.random.Generator
-) -> tuple[Any, NDArray[Any], Remarks]:
-    """Return a fitted clone, its predictions for `new`, and the warnings that it gave."""
-    one_class = is_classifier(estimator) and (y == y[0]).all()
-    model = DummyClassifier() if one_class else clone(estimator)
-    parts = list(_parts(model))
-    for part in parts:
-        if getattr(part, "random_state", 0) is None:
-            part.random_state = int(rng.integers(2**32))
-    inner = [part for part in parts[1:] if type(part) is Pipeline]
-    keywords = {} if (weights == 1).all() else {_keyword(model): weights}
-    with (
-        config_context(enable_metadata_routing=False),
-        warnings.catch_warnings(record=True) as said,
-    ):
+    def require_weights(self, total: int) -> None:
+        """Refuse an estimator that cannot take sample weights that add up to `total`."""
+        for part in routing.parts(self.estimator):
+            if isinstance(share := getattr(part, "max_samples", None), float):
+                what = f"max_samples={share}, as a share of {total:,} samples,"
+                require(what, "Give it as a whole number.", memory=int(8 * share * total))
+        routing.needs_routing(self.estimator)
+
+    def fit(
+        self, x: Any, y: Any, weights: Array, new: Any, rng: np.random.Generator
+    ) -> tuple[Any, NDArray[Any], list[warnings.WarningMessage]]:
+        """Return a fitted clone, its predictions for `new`, and the warnings that it gave."""
+        one_class = self.classes.size and (y == y[0]).all()
+        model = DummyClassifier() if one_class else clone(self.estimator)
+        for part in routing.parts(model):
+            if getattr(part, "random_state", 0) is None:
+                part.random_state = int(rng.integers(2**32))
+        with warnings.catch_warnings(record=True) as said:
+            try:
+                model = self._with_any_classes(model, x, y, weights)
+                return model, self._predict(model, new.copy()), said  # a step may overwrite it
+            except Exception as error:
+                first = np.asarray(x[:1])[0].tolist()
+                hint = TEXT_HINT if "string" in str(error) else ""
+                raise ValueError(
+                    f"{type(self.estimator).__name__} failed on a training set of {len(y):,} "
+                    f"rows, with features such as {reprlib.repr(first)}. {hint}It said: {error}"
+                ) from error
+
+    def _with_any_classes(self, model: Any, x: Any, y: Any, weights: Array) -> Any:
+        """Fit. A classifier that insists on every class gets those it lacks, without weight."""
         try:
-            _recast(inner, _WeightedPipeline)
-            model.fit(x, y, **keywords)
-            _recast(inner, Pipeline)
-            # A step may overwrite its input.
-            predictions = np.asarray(model.predict(new.copy()))
-        except Exception as error:
-            first = np.asarray(x[:1])[0].tolist()
-            hint = TEXT_HINT * ("string" in str(error))
-            raise ValueError(
-                f"{type(estimator).__name__} failed on a training set of {len(y):,} rows, with "
-                f"features such as {reprlib.repr(first)}. {hint}It said: {error}"
-            ) from error
-    return model, predictions, {(w.category, str(w.message)): None for w in said}
+            return routing.fitted(model, x, y, weights)
+        except ValueError:
+            lacking = np.setdiff1d(self.classes, y)
+            if not lacking.size:
+                raise
+        rows = np.append(np.arange(len(y)), np.zeros(len(lacking), int))
+        weights = np.append(weights, np.zeros(len(lacking)))
+        return routing.fitted(model, x.take(rows, axis=0), np.append(y, lacking), weights)
 
+    def _predict(self, model: Any, x: Any) -> NDArray[Any]:
+        if self.scored != "probabilities":
+            return np.asarray(model.predict(x)).reshape(len(x))
+        probabilities = np.zeros((len(x), len(self.classes)))
+        probabilities[:, self.classes.searchsorted(model.classes_)] = model.predict_proba(x)
+        return probabilities
 
-def warn_once(remarks: Remarks, given: Remarks) -> None:
-    """Give the warnings that are not among those already `given`, and add them."""
-    for category, message in remarks.keys() - given.keys():
-        warnings.warn(message, category, stacklevel=3)
-    given |= remarks
+    @contextmanager
+    def warning_once(self) -> Iterator[list[warnings.WarningMessage]]:
+        """Give the warnings in the list afterwards, each once over all fits."""
+        # This also puts the filters back, which fits in threads leave tangled.
+        with warnings.catch_warnings(record=True) as said:
+            yield said
+        for category, message in ((w.category, str(w.message)) for w in said):
+            if (category, message) not in self._warned:
+                self._warned.add((category, message))
+                warnings.warn(message, category, stacklevel=5)
 
-
-def loss_function(model: Model) -> Callable[[Any, Any], Array]:
-    """Return the model's loss, with what it returns checked."""
-    loss = model.loss or (np.not_equal if classifies(model.estimator) else _squared_error)
-
-    def checked_loss(truth: Any, predictions: Any) -> Array:
+    def score(self, truth: Any, predictions: Any) -> Array:
+        """Return the loss of each row, with what the user's loss returns checked."""
+        if self.scored == "probabilities" and len(self.classes) == 2:
+            predictions = predictions[:, 1]
+        loss = self.loss or self._default_loss
         losses = np.asarray(loss(truth.copy(), predictions.copy()), dtype=float)
         if losses.shape != truth.shape:
             raise ValueError(
@@ -103,40 +119,24 @@ def loss_function(model: Model) -> Callable[[Any, Any], Array]:
             raise ValueError(f"loss must be finite, got {losses[~np.isfinite(losses)][0]}")
         return losses
 
-    return checked_loss
+    def _default_loss(self, truth: Any, predictions: Any) -> Any:
+        if self.scored == "classes":
+            return truth != predictions
+        if self.scored == "values":
+            return (truth - predictions) ** 2
+        if predictions.ndim == 1:
+            return ((truth == self.classes[1]) - predictions) ** 2
+        return np.sum(((truth[:, None] == self.classes) - predictions) ** 2, axis=1)
 
+    def guesses(self, labels: Any) -> list[Any]:
+        """Return the constant predictions that are worth a try on these labels, in order."""
+        if self.scored == "probabilities":  # half a row more, so that a log loss stays finite
+            counts = np.sum(labels[:, None] == self.classes, axis=0) + 0.5
+            return [counts / counts.sum()]
+        if self.scored == "classes":
+            return list(np.unique(labels))
+        return sorted({labels.mean(), *np.percentile(labels, range(101))})
 
-def _squared_error(truth: Array, predictions: Array) -> Array:
-    return (truth - predictions) ** 2
-
-
-def _parts(thing: Any) -> Iterator[Any]:
-    """Yield an estimator and all that it is made of, with its grids and splitters."""
-    if isinstance(thing, type | FrozenEstimator):  # a clone shares these with the original
-        return
-    yield thing
-    inside = thing.get_params(deep=False) if hasattr(thing, "get_params") else thing
-    if isinstance(inside, Mapping | list | tuple):
-        for part in inside.values() if isinstance(inside, Mapping) else inside:
-            yield from _parts(part)
-
-
-def _keyword(estimator: Any) -> str:
-    """Return the keyword of `fit` that takes sample weights to the step that predicts."""
-    if isinstance(estimator, Pipeline):
-        name, last = estimator.steps[-1]
-        return f"{name}__{_keyword(last)}"
-    return "sample_weight"
-
-
-class _WeightedPipeline(Pipeline):  # type: ignore[misc]
-    """A pipeline that takes plain `sample_weight`, as a search or a vote gives it."""
-
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
-        weights = {} if sample_weight is None else {_keyword(self): sample_weight}
-        return super().fit(X, y, **params, **weights)
-
-
-def _recast(pipelines: list[Any], kind: type) -> None:
-    for pipeline in pipelines:
-        pipeline.__class__ = kind
+    def score_constant(self, truth: Any, guess: Any) -> Array:
+        """Return the losses of one prediction for all rows."""
+        return self.score(truth, np.broadcast_to(guess, (len(truth), *np.shape(guess))))

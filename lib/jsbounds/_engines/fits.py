@@ -1,7 +1,6 @@
 """A `Model` on a problem: from count vectors to fits, and their rows of losses."""
 
 import reprlib
-import warnings
 from collections.abc import Hashable
 from typing import Any
 
@@ -9,33 +8,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._numerics.arguments import Array, is_number
+from .._numerics.limits import TooLargeError
 from ..learners import Model
+from ..problem import TransferProblem
 from . import estimators
 from .counts import Counts, sample_sizes, sample_weights
 from .trainers import Plan, Trainer, by_fits
 
 MAX_ROWS = 100_000  # in one fit, so that its cost stops growing with the samples
+TRIAL_ROWS, TRIAL_COPIES = 300, 50  # of the two fits that show whether rows may be shared
 SAME_DIGITS = 9  # to which two fits must agree in each loss, to be one hypothesis
+SAME_FIT = 0.01  # the share of predictions, or of the labels' range, by which they may differ
+MOST_SINGLE_ROWS = 0.5
 ROUND_OFF = 1e-13  # of a prediction, as a share of the largest
 
 
 def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
     """Fit a clone to each training set. A hypothesis is shown as its predictions."""
     problem, outcomes, _, repeats = plan
-    classifies, score = estimators.classifies(model.estimator), estimators.loss_function(model)
+    _require_population(problem)
+    classifies = estimators.classifies(model.estimator)
     features, labels = _split(outcomes, classifies)
+    fitter = estimators.Fitter(model, labels)
     total, sizes = problem.n_source + problem.n_target, sample_sizes(problem)
     per_sample = np.array([[float(total * weight)] for weight in sample_weights(problem)])
     kept = min(MAX_ROWS / sum(sizes), 1)
     if kept < 1 or any(n and w != 1 for n, w in zip(sizes, per_sample.flat, strict=True)):
-        estimators.require_weights(model.estimator, total)
-    if kept < 1:
-        warnings.warn(
-            f"{sum(sizes):,} samples share about {MAX_ROWS:,} rows in each fit, with their "
-            "weights merged. That is the ordinary fit only if a weight acts as a repeat.",
-            stacklevel=6,
+        fitter.require_weights(total)
+    if kept < 1 and not _weight_is_repeat(fitter, features, labels):
+        raise TooLargeError(
+            f"too large: {type(model.estimator).__name__} takes at most {MAX_ROWS:,} samples, "
+            f"got {sum(sizes):,}. More must share rows, and it fits a weight otherwise than "
+            "repeated rows. Use fewer, or no setting that counts or draws rows."
         )
-    warned: estimators.Remarks = {}
 
     def fit(*by_domain: Counts) -> tuple[Hashable, Any, Array]:
         counts = np.array(by_domain)
@@ -45,24 +50,52 @@ def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
         np.random.default_rng(0).shuffle(cells)
         rows = cells % len(outcomes)
         weights = (per_sample * counts / copies.clip(1)).flat[cells]
-        _, predictions, remarks = estimators.fit_and_predict(
-            model.estimator, features[rows], labels[rows], weights, features, rng
-        )
-        estimators.warn_once(remarks, warned)
+        with fitter.warning_once() as said:
+            _, predictions, remarks = fitter.fit(
+                features[rows], labels[rows], weights, features, rng
+            )
+            said.extend(remarks)
         if not classifies:  # a loss that is only round-off would tell equal fits apart
             is_exact = abs(predictions - labels) <= ROUND_OFF * abs(predictions).max()
             predictions = np.where(is_exact, labels, predictions)
-        losses = score(labels, predictions)
+        losses = fitter.score(labels, predictions)
         mantissas, exponents = np.frexp(losses)
         rounded = np.ldexp(mantissas.round(SAME_DIGITS), exponents) + 0.0  # −0 becomes 0
         return rounded.tobytes(), predictions, losses
 
     limits = (0, 1) if classifies else ()
     if classifies and model.loss:  # of any prediction, made in this run or not
-        rows = (score(labels, np.full_like(labels, label)) for label in np.unique(labels))
+        rows = (fitter.score_constant(labels, label) for label in fitter.classes)
         ends = [end for row in rows for end in (row.min(), row.max())]
         limits = min(ends), max(ends)
     return by_fits(fit, repeats, loss_limits=limits)
+
+
+def _require_population(problem: TransferProblem) -> None:
+    """Refuse a table on which a model would be tested mostly with its own training rows."""
+    for name in ("source", "target"):
+        if (share := getattr(getattr(problem, name), "single_rows", 0)) > MOST_SINGLE_ROWS:
+            raise ValueError(
+                f"the {name} is no population: {share:.0%} of its table's rows occur once, so "
+                "a model would gain by memorising them. Group the rows with round_to, or use "
+                f"transfer_model. If these rows really are all there is, pass dict({name})."
+            )
+
+
+def _weight_is_repeat(fitter: estimators.Fitter, features: Any, labels: Any) -> bool:
+    """Tell whether a few heavy rows give the same fit as many copies of them."""
+    rng = np.random.default_rng(0)
+    once = rng.permutation(len(labels))[:TRIAL_ROWS]  # as rare outcomes are
+    rows = np.append(once, rng.choice(once[::2], TRIAL_ROWS))
+    fits = []
+    for copies in (1, TRIAL_COPIES):
+        used = np.tile(rows, copies)
+        weights = np.full(len(used), TRIAL_COPIES / copies)
+        given = features[used], labels[used], weights, features[once], np.random.default_rng(0)
+        fits.append(fitter.fit(*given)[1])
+    if fitter.scored == "classes":
+        return bool(np.mean(fits[0] != fits[1]) <= SAME_FIT)
+    return bool(abs(fits[0] - fits[1]).max() <= SAME_FIT * np.ptp(labels))
 
 
 def _split(outcomes: list[Any], classifies: bool) -> tuple[NDArray[Any], NDArray[Any]]:

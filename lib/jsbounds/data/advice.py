@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 HELPS, NO_HELP, UNCLEAR = "helps", "no help", "unclear"
+MAX_PLACES = 8  # more decimals are written with an exponent
 _OPENINGS = {
     HELPS: "The source helps. Give it the weight γ = {:.{}f}.",
     NO_HELP: "The source is no help. Use the target alone: γ = 0.",
-    UNCLEAR: "The table cannot tell whether the source helps. The best guess is γ = {:.{}f}.",
+    UNCLEAR: "The table cannot tell whether the source helps. Use γ = {:.{}f}, its best guess.",
 }
 
 
@@ -25,7 +26,7 @@ class Advice:
         "helps", "no help" or "unclear". With "no help", γ is 0.
     errors
         A DataFrame with the columns ``error`` and ``standard_error``. The rows are ``chosen``,
-        which includes the price of choosing γ, ``target_only``, ``pooled`` and, for a model,
+        which allows for γ having been chosen, ``target_only``, ``pooled`` and, for a model,
         ``constant``.
     """
 
@@ -52,14 +53,20 @@ class Advice:
         return textwrap.fill(f"{self.answer} {self.evidence}", 80)
 
 
+def rounded(value: float, error: float) -> str:
+    """Write a number up to the second digit of its error."""
+    places = 1 - math.floor(math.log10(error or 1))
+    if places > MAX_PLACES:
+        return f"{round(value, places):.12g}"
+    return f"{round(value, places):,.{max(places, 0)}f}"
+
+
 def with_error(value: float, error: float) -> str:
     """Write an estimate to the digits that its error leaves.
 
     Examples
     --------
-    >>> with_error(191.2345, 0.87), with_error(0.20713, 0.0291), with_error(3, 0)
-    ('191.23 ± 0.87', '0.207 ± 0.029', '3 ± 0')
+    >>> with_error(191.2345, 0.87), with_error(0.20713, 0.0291), with_error(2179446, 443406)
+    ('191.23 ± 0.87', '0.207 ± 0.029', '2,180,000 ± 440,000')
     """
-    places = max(1 - math.floor(math.log10(error)), 0) if error else None
-    style = ",.12g" if places is None else f",.{places}f"
-    return f"{value:{style}} ± {error:{style}}"
+    return f"{rounded(value, error)} ± {rounded(error, error)}"

@@ -3,21 +3,22 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._engines.simulation import progress_bar
-from .._numerics.arguments import Array, whole
+from .._numerics.arguments import Array, instance, one_of, whole
 from ..learners import Model
-from .advice import HELPS, NO_HELP, UNCLEAR, Advice, with_error
-from .stacking import stacked
+from .advice import Advice, with_error
+from .folds import FOLDS, Folds, split
+from .judging import SHARES, Scores, held_out
+from .stacking import Stack, stacked
 
-FOLDS = 5
-SHARES = (0, 0.2, 0.5, 0.75, 1)  # the γ that are tried, as shares of the pooled one
-# Standard errors between two errors. At the second, a useless source passes 7% of simulations.
-CLEAR, LIKELY = 1.65, 1.45
-TIE = 1e-9  # errors this close, relative, differ by round-off
+if TYPE_CHECKING:
+    from .._engines.estimators import Fitter
+
+WAYS = ["chosen", "target_only", "pooled", "constant"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,22 +28,30 @@ class ModelAdvice(Advice):
     Attributes
     ----------
     model
-        A clone, fitted to all rows at γ. If those rows have one class, it predicts that class.
+        A clone, fitted to all rows at γ. It takes the features in the target's order.
     measure : str
-        What the errors are: "error rate", "mean squared error" or, with a `loss`, "mean loss".
+        What the errors are: "error rate", "mean squared error", "Brier score" or, with a
+        `loss`, "mean loss".
+    scored : str
+        What the loss was given: "classes", "probabilities" or "values".
     """
 
     model: Any
     measure: str
+    scored: str
 
     @property
     def evidence(self) -> str:
         """The errors, in words."""
-        error, guess = self.errors["error"], with_error(*self.errors.loc["constant"])
-        remark = ", so the model does no better" * bool(error["chosen"] >= error["constant"])
+        error, measure = self.errors["error"], self.measure
+        if measure == "mean loss":
+            measure += f" of the predicted {self.scored}"
+        guess = with_error(*self.errors.loc["constant"])
+        if error["chosen"] >= error["constant"]:
+            guess += ", so the model does no better"
         return (
-            f"On held-out target rows the {self.measure} {super().evidence} A constant guess "
-            f"has {guess}{remark}."
+            f"On held-out target rows the {measure} {super().evidence} A constant guess "
+            f"has {guess}."
         )
 
 
@@ -52,9 +61,12 @@ def transfer_model(
     target: Any,
     label: Any,
     *,
+    groups: Any = None,
     loss: Callable[[Any, Any], Any] | None = None,
+    response_method: str = "predict",
     seed: int = 0,
     n_jobs: int | None = None,
+    progress: bool = True,
 ) -> ModelAdvice:
     """Fit a model to two tables with the weights of Eq. (2), at a γ that is cross-validated.
 
@@ -63,23 +75,36 @@ def transfer_model(
     hurts. To score that choice, it is made again for each fold from the other four alone.
     That takes 76 fits. The source "helps" if that choice beats both the target alone and a
     constant guess, and the gain at γ is over 1.45 standard errors. It is "no help" if γ is 0
-    and pooling clearly hurts.
+    and pooling clearly hurts. A target with one label cannot choose: it is pooled, and
+    "unclear".
+
+    Rows may be a series, a subject's visits, sorted or copied: see :ref:`dependent-rows`.
 
     Parameters
     ----------
     estimator : scikit-learn classifier, regressor or pipeline
-        It gets DataFrames, and weights as for `Model`. At γ = 0 it gets only the target.
+        It gets DataFrames with each table's rows in their order, and weights as for `Model`.
+        At γ = 0 it gets only the target.
     source, target : DataFrame
-        Independent rows with the same columns, at least 10 of them in the target.
+        With the same columns, and at least 10 rows in the target.
     label : column name
-        What to predict. Every other column is a feature.
+        What to predict. Every other column is a feature, but for `groups`.
+    groups : column name, optional
+        Rows that share its value share a fold. A group that is in both tables leaves the
+        source while it is held out.
     loss : callable, optional
         ``loss(truth, predictions)`` takes two arrays and returns a loss for each row. By
-        default it is the 0-1 loss for a classifier, and the squared error for a regressor.
+        default it is the 0-1 loss of classes, the Brier score of probabilities, and otherwise
+        the squared error.
+    response_method : "predict" or "predict_proba", optional
+        With the second, `loss` gets the probability of the later of two sorted classes, or
+        else a column for each sorted class.
     seed : int, optional
-        It fixes the folds, and each ``random_state`` left at None.
+        It fixes any shuffling of the folds, and each ``random_state`` left at None.
     n_jobs : int, optional
         How many fits run at once, as in scikit-learn. The result does not depend on it.
+    progress : bool, optional
+        Whether a run that passes two seconds shows a progress bar.
 
     Returns
     -------
@@ -98,110 +123,105 @@ def transfer_model(
     ('no help', 0.0)
     """
     import pandas as pd
-    from sklearn.utils.parallel import Parallel, delayed
 
-    from .._engines import estimators
+    from .._engines import estimators  # loads scikit-learn
 
-    score = estimators.loss_function(Model(estimator, loss=loss))
-    classifies, seed = estimators.classifies(estimator), whole("seed", seed, 0)
-    x, y = stacked(source, target, label, classifies)
-    estimators.require_weights(estimator, len(y))
-    held = np.arange(len(source), len(y))
-    fold = np.append(np.full(len(source), -1), _folds(y[held], classifies, seed))
-    order = np.random.default_rng(seed).permutation(len(y))  # for whatever splits rows inside
+    model, seed = Model(estimator, loss=loss), whole("seed", seed, 0)
+    instance("progress", progress, bool)
+    one_of("response_method", response_method, ("predict", "predict_proba"))
+    stack = stacked(source, target, label, groups, estimators.classifies(estimator))
+    fitter = estimators.Fitter(model, stack.y, response_method)
+    fitter.require_weights(len(stack.y))
 
-    def job(share: float, out: tuple[int, ...]) -> Any:
-        """Fit without these folds, and predict them. With none, predict any one row."""
-        rows = order[~np.isin(fold[order], out) & ((fold[order] >= 0) | (share > 0))]
-        in_source, new = fold[rows] < 0, np.flatnonzero(np.isin(fold, out)) if out else [-1]
-        gamma = share * in_source.mean()
-        weights = np.where(in_source, share, (1 - gamma) / (1 - in_source.mean()))
-        given = x.iloc[rows], y[rows], weights, x.iloc[new], np.random.default_rng(seed)
-        return delayed(estimators.fit_and_predict)(estimator, *given)
+    folds = split(stack, seed)
+    fits = _Fits(fitter, stack, folds, seed)
+    truth, fold = stack.y[stack.n_source :], folds.of_row[stack.n_source :]
+    losses = fits.cross_validated(n_jobs, progress)
+    clusters = folds.clusters(held_out(losses, fold).mean(axis=0))
+    one_label = bool((truth == truth[0]).all())
+    scores = Scores(losses, _guessed(fitter, truth, fold), fold, clusters, one_label)
 
-    # losses[i, k, row]: at SHARES[k], without fold i and without the row's own fold.
-    losses = np.empty((FOLDS, len(SHARES), len(held)))
-    pairs = list(itertools.combinations_with_replacement(range(FOLDS), 2))
-    plan = list(itertools.product(range(len(SHARES)), pairs))
-    warned: estimators.Remarks = {}
-    with progress_bar(len(plan)) as bar:
-        fits = Parallel(n_jobs, return_as="generator")(job(SHARES[k], out) for k, out in plan)
-        for (k, (i, j)), (_, predictions, remarks) in zip(plan, fits, strict=True):
-            rows = np.flatnonzero(np.isin(fold[held], (i, j)))
-            other_fold = i + j - fold[held][rows]
-            losses[other_fold, k, rows] = score(y[held][rows], predictions)
-            estimators.warn_once(remarks, warned)
-            bar.update()
-
-    constant = _guessed(y[held], fold[held], score, classifies)
-    best, verdict, errors = _judged(losses, fold[held], constant, classifies)
-    ((model, _, remarks),) = Parallel()([job(SHARES[best], ())])
-    estimators.warn_once(remarks, warned)
-    table = pd.DataFrame(errors, ["chosen", "target_only", "pooled", "constant"])
-    measure = "mean loss" if loss else "error rate" if classifies else "mean squared error"
-    return ModelAdvice(SHARES[best] * len(source) / len(y), verdict, table, model, measure)
+    ways, share = scores.ways(), SHARES[scores.choice()]
+    errors = {
+        "error": ways.mean(axis=1),
+        "standard_error": scores.standard_errors(_worst(ways, fitter, stack)),
+    }
+    return ModelAdvice(
+        gamma=share * stack.n_source / len(stack.y),
+        verdict=scores.verdict(),
+        errors=pd.DataFrame(errors, WAYS),
+        model=fits.final(share),
+        measure="mean loss" if loss else estimators.MEASURES[fitter.scored],
+        scored=fitter.scored,
+    )
 
 
-def _judged(
-    losses: Array, fold: Any, constant: Array, classifies: bool
-) -> tuple[int, str, dict[str, Array]]:
-    """Return the best of `SHARES`, the verdict, and the errors."""
-    rows = np.arange(len(fold))
-    held_out = losses[fold, :, rows].T
-    picks = np.array([_pick(losses[i][:, fold != i]) for i in range(FOLDS)])
-    best, chosen, alone = _pick(held_out), held_out[picks[fold], rows], held_out[0]
-    verdict = UNCLEAR
-    steady = losses.mean(axis=0)  # over the five fits that left a row out, which is less noisy
-    wins = chosen.mean() < min(alone.mean(), constant.mean())
-    if wins and _clearly_below(steady[best], steady[0], LIKELY):
-        verdict = HELPS
-    elif best == 0 and (_clearly_below(alone, held_out[-1]) or not alone.any()):
-        verdict = NO_HELP
+class _Fits:
+    """Fits of the stacked tables, each without some folds."""
 
-    ways = np.array([chosen, alone, held_out[-1], constant])
-    # One more bad row than was seen, so that no mistakes does not mean no doubt.
-    worst = abs(ways).max(axis=None if classifies else 1)
-    variance = ways.var(axis=1, ddof=1) / len(rows) + (worst / len(rows)) ** 2
-    # The final fit has one fold more than these fits. One fold less shows what that can do.
-    with_less = (losses.sum(axis=0) - held_out).mean(axis=1) / (FOLDS - 1)
-    change = np.append((with_less - held_out.mean(axis=1))[[best, 0, -1]], 0)
-    errors = {"error": ways.mean(axis=1), "standard_error": np.sqrt(variance + change**2)}
-    return best, verdict, errors
+    def __init__(self, fitter: "Fitter", stack: Stack, folds: Folds, seed: int) -> None:
+        self.fitter, self.stack, self.folds, self.seed = fitter, stack, folds, seed
+        self.in_source = np.arange(len(stack.y)) < stack.n_source
+        # The tables are dealt into each other, so that a split inside the model meets both.
+        places = [(np.arange(n) + 0.5) / n for n in (stack.n_source, np.sum(~self.in_source))]
+        self.order = np.argsort(np.concatenate(places), kind="stable")
+
+    def _arguments(self, share: float, out: tuple[int, ...], new: Any) -> tuple[Any, ...]:
+        used = ~self.folds.barred[list(out)].any(axis=0) & (~self.in_source | (share > 0))
+        rows = self.order[used[self.order]]
+        pooled = self.in_source[rows].mean()
+        weights = np.where(self.in_source[rows], share, (1 - share * pooled) / (1 - pooled))
+        x, y = self.stack.x, self.stack.y
+        return x.iloc[rows], y[rows], weights, x.iloc[new], np.random.default_rng(self.seed)
+
+    def cross_validated(self, n_jobs: int | None, progress: bool) -> Array:
+        """Return the `losses` of `Scores`, from a fit without each pair of folds."""
+        from sklearn.utils.parallel import Parallel, delayed
+
+        n_source = self.stack.n_source
+        fold = self.folds.of_row[n_source:]
+        pairs = itertools.combinations_with_replacement(range(FOLDS), 2)
+        held = {pair: np.flatnonzero(np.isin(fold, pair)) for pair in pairs}
+        plan = list(itertools.product(range(len(SHARES)), held))
+        jobs = (
+            delayed(self.fitter.fit)(*self._arguments(SHARES[k], out, n_source + held[out]))
+            for k, out in plan
+        )
+        losses = np.empty((FOLDS, len(SHARES), len(fold)))
+        with self.fitter.warning_once() as said, progress_bar(len(plan), progress) as bar:
+            fits = Parallel(n_jobs, return_as="generator")(jobs)
+            for (k, out), (_, predictions, remarks) in zip(plan, fits, strict=True):
+                rows = held[out]
+                truth, other_fold = self.stack.y[n_source + rows], sum(out) - fold[rows]
+                losses[other_fold, k, rows] = self.fitter.score(truth, predictions)
+                said.extend(remarks)
+                bar.update()
+        return losses
+
+    def final(self, share: float) -> Any:
+        """Return the model that is fitted to all rows."""
+        with self.fitter.warning_once() as said:
+            model, _, remarks = self.fitter.fit(*self._arguments(share, (), [-1]))
+            said.extend(remarks)
+        return model
 
 
-def _pick(losses: Array) -> int:
-    """Choose among `SHARES`, given a row of held-out losses for each."""
-    means = losses.mean(axis=1)
-    best = int(np.argmax(means <= means.min() + TIE * abs(means.min())))
-    pooling_hurts = _clearly_below(losses[0], losses[-1])
-    return 0 if pooling_hurts and not _clearly_below(losses[best], losses[0]) else best
-
-
-def _clearly_below(ours: Array, theirs: Array, margin: float = CLEAR) -> bool:
-    gain = theirs - ours
-    noise = gain.std(ddof=1) / np.sqrt(len(gain))
-    return bool(gain.mean() > margin * noise + TIE * abs(theirs.mean()))
-
-
-def _guessed(y: Any, fold: Any, score: Callable[[Any, Any], Array], classifies: bool) -> Array:
+def _guessed(fitter: "Fitter", truth: Any, fold: Any) -> Array:
     """Return each row's loss under the constant that is best on the other folds."""
-    losses = np.empty(len(y))
+    losses = np.empty(len(truth))
     for held in (fold == i for i in range(FOLDS)):
-        seen = y[~held]
-        guesses = set(seen) if classifies else {seen.mean(), *np.percentile(seen, range(101))}
-        guess = min(sorted(guesses), key=lambda c: score(seen, np.full_like(seen, c)).mean())
-        losses[held] = score(y[held], np.full_like(y[held], guess))
+        seen = truth[~held]
+        guess = min(fitter.guesses(seen), key=lambda c: fitter.score_constant(seen, c).mean())
+        losses[held] = fitter.score_constant(truth[held], guess)
     return losses
 
 
-def _folds(y: Any, classifies: bool, seed: int) -> Any:
-    """Return each target row's fold, with the classes spread evenly if they allow it."""
-    from sklearn.model_selection import KFold, StratifiedKFold
-
-    stratify = classifies and np.unique(y, return_counts=True)[1].min() >= FOLDS
-    kind = StratifiedKFold if stratify else KFold
-    splits = kind(FOLDS, shuffle=True, random_state=seed % 2**32).split(y, y)
-    fold = np.empty(len(y), dtype=int)
-    for i, (_, rows) in enumerate(splits):
-        fold[rows] = i
-    return fold
+def _worst(ways: Array, fitter: "Fitter", stack: Stack) -> Array:
+    """Return the loss of a bad row for each way: its own worst, or a wrong label's."""
+    guesses = fitter.guesses(stack.y)
+    wrong = [fitter.score_constant(stack.y, guess) for guess in (guesses[0], guesses[-1])]
+    anywhere = abs(ways).max() or np.abs(wrong).max()
+    if not anywhere:
+        raise ValueError(f"there is nothing to learn: every label is {stack.labels[0]}")
+    own = abs(ways).max(axis=1)
+    return np.asarray(np.where(stack.classifies | (own == 0), anywhere, own))

@@ -1,59 +1,98 @@
 """Two DataFrames as one table of features and labels, or the reason why they cannot be."""
 
 import warnings
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._numerics.arguments import instance, is_number
-from .cells import in_words, key
+from .cells import in_words, key, text
 
 MIN_TARGET_ROWS = 10  # two for each fold
 
 
-def stacked(source: Any, target: Any, label: Any, classifies: bool) -> tuple[Any, Any]:
-    """Return the features and labels of the source and then the target."""
+class Stack(NamedTuple):
+    """The source's rows, and then the target's."""
+
+    x: Any
+    labels: Any  # as a Series
+    y: Any  # and as the estimator gets them
+    groups: list[Any]  # a code for each row, if there are groups
+    n_source: int
+    classifies: bool
+
+
+def stacked(source: Any, target: Any, label: Any, groups: Any, classifies: bool) -> Stack:
+    """Check both tables, and stack them with the columns in the target's order."""
     import pandas as pd
 
-    for name, table, least in [("source", source, 1), ("target", target, MIN_TARGET_ROWS)]:
-        instance(name, table, pd.DataFrame)
-        if label not in table or not table.columns.is_unique or table.shape[1] < 2:
-            raise ValueError(
-                f"{name} must have the label {label!r} and a feature, and no column twice. "
-                f"Its columns are {in_words(table.columns)}"
-            )
-        if len(table) < least:
-            raise ValueError(f"{name} must have at least {least} rows, got {len(table)}")
-        if lacking := table[label].isna().sum():
-            raise ValueError(f"the label is missing in {lacking:,} rows of {name}. Drop them.")
-    if odd := [c for c in (*source, *target) if c not in source or c not in target]:
-        raise ValueError(f"the tables must have the same columns. Only one has {in_words(odd)}")
-    for column in source:
-        firsts = [cell for table in (source, target) for cell in table[column].dropna().head(1)]
-        if len(set(map(is_number, firsts))) == 2:
-            raise TypeError(f"{column!r} holds numbers in one table, but not in the other")
+    if np.ndim(groups) or (groups is not None and groups == label):
+        raise TypeError("groups must be the name of a column, other than the label")
+    roles = {"the label": label} | ({} if groups is None else {"groups": groups})
+    _require_table("source", source, roles, least=1)
+    _require_table("target", target, roles, least=MIN_TARGET_ROWS)
+    _require_alike(source, target, groups)
     if not classifies and not is_number(first := target[label].iloc[0]):
         raise TypeError(f"the labels of a regressor must be numbers, got {first!r}")
 
-    x = pd.concat([source, target[source.columns]], ignore_index=True)
-    for column, kind in target.select_dtypes("category").dtypes.items():
-        # The model will be given the target's categories, so they keep their codes.
-        levels = dict.fromkeys([*kind.categories, *x[column].dropna().unique()])
-        x[column] = pd.Categorical(x[column], list(levels), kind.ordered)
-    rows = pd.util.hash_pandas_object(x, index=False, categorize=False)
-    _warn_of_shared(rows[: len(source)], rows[len(source) :])
-    y = x.pop(label)
+    x = pd.concat([source[target.columns], target], ignore_index=True)
+    for column in target.select_dtypes("category"):
+        kinds = [table[column].dtype for table in (source, target)]
+        x[column] = x[column].astype(object).astype(_merged(column, kinds, x[column]))
+    labels = x.pop(label)
+    codes = [] if groups is None else [x.pop(groups).map(text).factorize()[0]]
     if classifies and not target[label].isin(source[label]).any():
         theirs, ours = (in_words(table[label].unique()) for table in (source, target))
         warnings.warn(f"the tables share no class: {theirs} against {ours}", stacklevel=3)
-    if twins := [c for c in x if key(c) == key(label) and x[c].equals(y)]:
+    if twins := [c for c in x if key(c) == key(label) and x[c].equals(labels)]:
         raise ValueError(f"the feature {twins[0]!r} is a copy of the label. Drop it.")
-    return x, np.array(y.tolist(), dtype=None if classifies else float)
+    y = np.array(labels.tolist(), dtype=None if classifies else float)
+    return Stack(x, labels, y, codes, len(source), classifies)
 
 
-def _warn_of_shared(source: Any, target: Any) -> None:
-    """Warn if more of the target's rows are in the source than chance would put there."""
-    shared, by_chance = target.isin(source), source.duplicated(keep=False).mean()
-    if target.is_unique and shared.mean() > min(0.1 + 2 * by_chance, 0.9):
-        leak = f"the source holds {shared.sum():,} of the target's {len(target):,} rows too"
-        warnings.warn(f"{leak}, so they are not held out. Take them out of it.", stacklevel=4)
+def _require_table(name: str, table: Any, roles: dict[str, Any], least: int) -> None:
+    import pandas as pd
+
+    instance(name, table, pd.DataFrame)
+    for role, column in roles.items():
+        if column not in table or not table.columns.is_unique or table.shape[1] <= len(roles):
+            raise ValueError(
+                f"{name} must have {role} {column!r} and a feature, and no column twice. "
+                f"Its columns are {in_words(table.columns)}"
+            )
+        if lacking := table[column].isna().sum():
+            raise ValueError(f"{role} is missing in {lacking:,} rows of {name}. Drop them.")
+    if len(table) < least:
+        raise ValueError(f"{name} must have at least {least} rows, got {len(table)}")
+
+
+def _require_alike(source: Any, target: Any, groups: Any) -> None:
+    if odd := [c for c in (*source, *target) if c not in source or c not in target]:
+        raise ValueError(f"the tables must have the same columns. Only one has {in_words(odd)}")
+    for column in (c for c in source if c != groups):
+        firsts = [cell for table in (source, target) for cell in table[column].dropna().head(1)]
+        if len(set(map(is_number, firsts))) == 2:
+            raise TypeError(f"{column!r} holds numbers in one table, but not in the other")
+
+
+def _merged(name: Any, kinds: list[Any], cells: Any) -> Any:
+    """Return categories in the order of both tables, or else with the target's codes kept."""
+    import pandas as pd
+
+    orders = [list(kind.categories) for kind in kinds if getattr(kind, "ordered", False)]
+    levels = [*kinds[-1].categories, *cells.dropna().unique()]
+    if orders:
+        below = {pair for order in orders for pair in pairwise(order)}
+        ranked: list[Any] = []
+        left = {level for order in orders for level in order}
+        while left:
+            least = left - {high for low, high in below if low in left}
+            if len(least) != 1:
+                raise ValueError(
+                    f"the tables' categories of {name!r} fit no one order. Give both the same."
+                )
+            ranked += least
+            left -= least
+        levels = ranked + levels
+    return pd.CategoricalDtype(list(dict.fromkeys(levels)), ordered=bool(orders))

@@ -1,0 +1,97 @@
+"""Which rows are held out together, and the standard error of a mean over them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy  # its parts load on first use
+
+from .._numerics.arguments import Array
+from .copies import as_numbers, originals
+from .order import is_series, is_sorted, reach
+from .stacking import Stack
+
+FOLDS = 5
+BLOCKS = (FOLDS, 8)  # of a series, whose means are taken as independent
+MOST_MARGIN = 0.08  # of a series, that a fit leaves out on each side of a fold
+NEVER = -1  # the fold of a source row that is not held out
+
+
+class Folds(NamedTuple):
+    """The fold of every row, and what ties the target's rows together.
+
+    A *unit* is a row with its copies and its group. Units count in the order of the file.
+    """
+
+    of_row: Any
+    barred: Any  # [i, row]: whether a fit that is scored on fold i must leave the row out
+    units: Any  # of the target's rows
+    columns: list[Array]  # the target's, with one row for each unit
+
+    def clusters(self, losses: Array) -> list[Any]:
+        """Return each way in which these losses of the target's rows may hang together."""
+        sizes = np.bincount(self.units)
+        found = [self.units] if sizes.max() > 1 else []
+        if is_series([*self.columns, np.bincount(self.units, losses) / sizes]):
+            found += [self.units * blocks // len(sizes) for blocks in BLOCKS]
+        return found
+
+
+def split(stack: Stack, seed: int) -> Folds:
+    """Cut the target's units into runs, so that few rows have a neighbour in another fold."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    columns = [as_numbers(column) for _, column in stack.x.items()]
+    columns.append(as_numbers(stack.labels))
+    unit = _units([originals(columns, stack.n_source), *stack.groups])
+    firsts = stack.n_source + np.sort(np.unique(unit[stack.n_source :], return_index=True)[1])
+    if len(firsts) < FOLDS:
+        raise ValueError(
+            f"target must have at least {FOLDS} groups or distinct rows, got {len(firsts)}"
+        )
+    place = np.full(unit.max() + 1, NEVER)
+    place[unit[firsts]] = np.arange(len(firsts))
+
+    columns = [column[firsts] for column in columns]
+    independent = not is_series(columns)
+    classes = stack.y[firsts]
+    stratify = stack.classifies and np.unique(classes, return_counts=True)[1].min() >= FOLDS
+    kind = StratifiedKFold if stratify and independent else KFold
+    # A run of sorted rows would lie outside all that the model has seen.
+    shuffle = independent and any(map(is_sorted, columns))
+    splitter = kind(FOLDS, shuffle=shuffle, random_state=seed % 2**32 if shuffle else None)
+    margin = 0 if independent else min(reach(columns), int(MOST_MARGIN * len(firsts)))
+    fold = np.full(len(firsts) + 1, NEVER)  # the last is for the place NEVER
+    barred = np.zeros((FOLDS, len(fold)), dtype=bool)
+    for i, (_, held) in enumerate(splitter.split(classes, classes)):
+        fold[held] = i
+        barred[i, :-1] = scipy.ndimage.maximum_filter1d(fold[:-1] == i, 2 * margin + 1)
+    return Folds(
+        fold[place[unit]], barred[:, place[unit]], place[unit[stack.n_source :]], columns
+    )
+
+
+def _units(labellings: list[Any]) -> Any:
+    """Number the sets of rows that any chain of shared labels joins."""
+    rows = np.arange(len(labellings[0]))
+    leaders = []
+    for labels in labellings:
+        _, first, kind = np.unique(labels, return_index=True, return_inverse=True)
+        leaders.append(first[kind])
+    edges = np.tile(rows, len(leaders)), np.concatenate(leaders)
+    graph = scipy.sparse.coo_array((np.ones(len(edges[0])), edges), (len(rows), len(rows)))
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
+
+
+def standard_error(values: Array, clusters: list[Any]) -> float:
+    """Return that of the mean: the largest that the rows or any clusters of them give."""
+    variances = [values.var(ddof=1) / len(values)]
+    for cluster in clusters:
+        sums = np.bincount(cluster, values - values.mean())
+        shares = np.bincount(cluster) / len(values)
+        # From the means without one cluster, which also suits clusters of unequal sizes.
+        count = np.count_nonzero(shares)
+        if count > 1:
+            moves = sums / len(values) / (1 - shares)
+            few = scipy.stats.t.ppf(0.975, count - 1) / 2  # so that two errors still cover
+            variances.append(few**2 * (count - 1) / count * moves @ moves)
+    return float(np.sqrt(max(variances)))

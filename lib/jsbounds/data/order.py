@@ -1,0 +1,89 @@
+"""What the order of rows says: they are independent, merely sorted, or a series.
+
+In a *series*, neighbours are alike. Days are one, and so are a subject's visits side by side.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+import scipy  # its parts load on first use
+
+from .._numerics.arguments import Array
+
+AGAINST_THE_SORT = 0.1  # the share of steps that a sorted column may have, as a second key does
+TREND_ROWS = 31  # at most, in the running trend that takes out what a sort brings
+LEAST_OFF_TREND = 0.25  # a column with fewer rows off its trend only follows the sort
+LEAST_CORRELATION = 0.3  # in a sorted table, where some of the trend always remains
+MOST_LAGS = 1 / 6  # of a column's length. Beyond that, a correlation is mostly noise
+CLEAR_IN_A_TABLE, CLEAR_IN_A_COLUMN = 3, 2  # standard errors. A table has many columns to try
+
+
+def is_sorted(values: Any) -> bool:
+    """Tell whether nearly all steps go one way."""
+    up, down = np.sum(values[1:] > values[:-1]), np.sum(values[1:] < values[:-1])
+    return bool(up + down and min(up, down) <= AGAINST_THE_SORT * (up + down))
+
+
+def is_series(columns: list[Any]) -> bool:
+    """Tell whether neighbours are more alike, in any column, than chance or a sort explains."""
+    free = [scipy.stats.rankdata(column) for column in columns if not is_sorted(column)]
+    if len(free) == len(columns):
+        clear = CLEAR_IN_A_TABLE if len(columns) > 1 else CLEAR_IN_A_COLUMN
+        return any(_likeness(ranks) > clear for ranks in free)
+    return any(map(_is_series_beside_a_sort, free))
+
+
+def _likeness(values: Array) -> float:
+    """Return how alike the nearest rows are, or the √n nearest, in standard errors."""
+    lags = np.array([1, math.isqrt(len(values))])
+    sums = np.cumsum(_correlations(values))[lags - 1]
+    return float(np.max(sums * np.sqrt(len(values) / lags)))
+
+
+def _is_series_beside_a_sort(ranks: Array) -> bool:
+    window = min(TREND_ROWS, len(ranks) // 3 | 1)
+    # A median follows the steps between classes, and a mean the slope of a class's share.
+    trends = scipy.ndimage.median_filter, scipy.ndimage.uniform_filter
+    rests = [ranks - trend(ranks, window) for trend in trends]
+    least = max(LEAST_CORRELATION, CLEAR_IN_A_TABLE / math.sqrt(len(ranks)))
+    is_alike = all(_correlations(rest)[0] > least for rest in rests)
+    return is_alike and bool(np.mean(rests[0] != 0) > LEAST_OFF_TREND)
+
+
+def _correlations(values: Array) -> Array:
+    """Return the correlation of rows that are 1, 2, ... apart. It is 0 if nothing varies."""
+    if np.ptp(values) == 0:
+        return np.zeros(len(values))
+    centred = (values - values.mean()) / np.ptp(values)
+    products = scipy.signal.correlate(centred, centred)[len(values) - 1 :]
+    return np.append(products[1:] / products[0], 0)
+
+
+def rows_per_draw(values: Array) -> tuple[float, float]:
+    """Return how many values of a column count as one independent draw, and its variance.
+
+    That is the sum of the correlations at all lags, up to the first two that add nothing. The
+    variance is relative.
+    """
+    if not is_series([values]):
+        return 1, 0
+    correlations = _correlations(values)
+    fades = int(np.argmax(correlations[:-1] + correlations[1:] <= 0)) + 1
+    lags = min(fades, int(MOST_LAGS * len(values)))
+    share = (2 * lags + 1) / len(values)
+    # Measuring from the column's own mean takes that share off the sum.
+    return max(float(1 + 2 * correlations[:lags].sum()) / (1 - share), 1), 2 * share
+
+
+def moves_like(values: Array, other: Array) -> bool:
+    """Tell whether neighbours may well be as alike in this column as in the other."""
+    doubt = CLEAR_IN_A_TABLE / math.sqrt(len(values))
+    own, theirs = _correlations(values)[0], _correlations(other)[0]
+    return bool(own > max(theirs - doubt, 0) and not is_sorted(values))
+
+
+def reach(columns: list[Any]) -> int:
+    """Return how many rows apart a series' rows are still plainly alike."""
+    ranks = [scipy.stats.rankdata(column) for column in columns if not is_sorted(column)]
+    return max(int(np.argmax(_correlations(own) < LEAST_CORRELATION)) for own in ranks)

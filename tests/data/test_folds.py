@@ -1,0 +1,118 @@
+"""The advice on the rows that people really have: in a series, in groups, sorted or copied."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import jsbounds as jb
+from jsbounds.data.folds import NEVER, split
+from jsbounds.data.order import is_series
+from jsbounds.data.stacking import stacked
+from populations import covered, models, padding, rows, series, sorted_by, subjects, visits
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("draw", "arrange"), [(series(0.95), None), (visits, None), (visits, subjects)]
+)
+def test_rows_that_hang_together_flatter_no_model(draw, arrange):
+    *found, verdicts, real, said = models(
+        "leaves", 1, (400, 160), tables=8, draw=draw, width=3, arrange=arrange
+    )
+    assert said == pytest.approx(real, rel=0.3)  # shuffled folds say a third
+    assert covered(*found)[0] >= 0.75 and np.mean(verdicts == "no help") <= 0.25
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("column", ["y", "0"])
+def test_sorted_rows_are_neither_flattered_nor_padded(column):
+    *found, _, real, said = models("ridge", 1, (100, 60), tables=6, arrange=sorted_by(column))
+    assert said == pytest.approx(real, rel=0.2) and padding(*found)[0] < 2
+
+
+def columns(table):
+    return list(table.to_numpy(float).T)
+
+
+@pytest.mark.parametrize("keys", [[], ["y"], ["0"], ["y", "0"]])
+@pytest.mark.parametrize("kind", ["ridge", "logistic"])
+def test_a_sort_is_not_taken_for_a_series(keys, kind):
+    rng = np.random.default_rng(0)
+    tables = [rows(rng, n, kind, 1, width=3).sort_values(keys) for n in [30, 200, 2000] * 10]
+    assert sum(is_series(columns(table)) for table in tables) <= 1
+
+
+@pytest.mark.parametrize("draw", [series(0.8), visits])
+def test_a_series_is_seen_beside_its_day_number(draw):
+    rng = np.random.default_rng(0)
+    tables = [rows(rng, 160, "ridge", 1, draw, 3).assign(day=range(160)) for _ in range(10)]
+    assert all(is_series(columns(table)) for table in tables)
+
+
+def coins(n, seed=0):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame({"x": rng.normal(size=n), "y": rng.integers(2, size=n)})
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (coins(50, 1), pd.concat([coins(30)] * 4).sample(frac=1, random_state=0)),
+        (pd.concat([coins(50, 1), coins(100)]), pd.concat([coins(100), coins(100)[:1]])),
+        (pd.concat([coins(50, 1), coins(100)]).astype({"x": "float32"}), coins(100)),
+        (coins(100), coins(100)),
+    ],
+)
+def test_copies_never_leak_into_their_own_score(source, target):
+    found = jb.transfer_model(DecisionTreeClassifier(), source, target, "y")
+    assert found.errors["error"].min() > 0.25 and found.verdict != "helps"
+
+
+def folds(source, target, groups=None):
+    return split(stacked(source, target, "y", groups, True), seed=0)
+
+
+def survey(n, questions, rng):
+    table = pd.DataFrame(rng.integers(3, size=(n, questions))).rename(columns=str)
+    return table.assign(y=table["0"] + rng.integers(2, size=n) > 1)
+
+
+@pytest.mark.parametrize("questions", [1, 3, 5])
+def test_rows_that_are_equal_by_chance_stay_apart(questions):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        found = folds(survey(400, questions, rng), survey(60, questions, rng))
+        assert (found.of_row[:400] == NEVER).all() and found.units.max() == 59
+
+
+def test_columns_that_go_together_make_no_copies():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(12, 5))[rng.integers(12, size=300)])
+    table["y"] = rng.random(300) < 0.3
+    assert folds(table[:200], table[200:]).units.max() == 99
+
+
+@pytest.mark.parametrize("questions", [5, 6, 9])
+def test_a_target_cut_from_a_coarse_table_leaves_it_row_for_row(questions):
+    table = survey(400, questions, np.random.default_rng(0))
+    found = folds(table, table[:80])
+    assert np.sum(found.of_row[:400] != NEVER) == pytest.approx(80, abs=8)
+
+
+def test_a_group_shares_a_fold_and_leaves_the_source_with_it():
+    source, target = (
+        coins(60, 1).assign(g=np.arange(60) % 20),
+        coins(40).assign(g=np.arange(40) % 10),
+    )
+    stack = stacked(source, target, "y", "g", True)
+    by_group = pd.Series(split(stack, 0).of_row).groupby(np.r_[source["g"], target["g"]])
+    assert list(stack.x) == ["x"] and (by_group.nunique() == 1).all()
+    assert sorted(by_group.first()) == [NEVER] * 10 + [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]
+
+
+def test_losses_that_drift_widen_the_error_although_the_columns_do_not():
+    rng = np.random.default_rng(0)
+    found = folds(coins(50, 1), coins(200))
+    assert found.clusters(rng.random(200)) == []
+    assert len(found.clusters(series(0.8)(rng, 200))) == 2
