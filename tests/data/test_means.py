@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import jsbounds as jb
-from populations import covered, means, padding
+from populations import covered, lognormal, means, normal, padding, series, visits
 
 RNG = np.random.default_rng(0)
 SOURCE, TARGET = RNG.normal(0.2, 1, 300), RNG.normal(0, 2, 30)
@@ -26,10 +26,62 @@ def test_gamma_minimises_the_excess_risk_of_the_tables_moments():
 @pytest.mark.slow
 @pytest.mark.parametrize("shift", [0, 0.2, 0.4, 1])
 def test_the_errors_cover_the_truth_and_a_harmful_source_seldom_helps(shift):
-    *found, verdicts = means(lambda rng, n: rng.normal(size=n), shift, (200, 30), tables=80)
-    assert covered(*found).min() >= 0.82
+    *found, verdicts, within = means(normal, shift, (200, 30), tables=80)
+    assert covered(*found).min() >= 0.85 and within >= 0.9
     assert padding(*found)[:2].max() < 2
     assert shift < 0.3 or np.mean(verdicts == "helps") <= 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("draw", "sizes"),
+    [(series(0.8), (365, 90)), (visits, (400, 160)), (lognormal(1), (300, 30))],
+)
+def test_the_errors_cover_for_a_series_and_for_skewed_costs(draw, sizes):
+    *found, verdicts, within = means(draw, 0.3, sizes, tables=60)
+    assert covered(*found).min() >= 0.85 and within >= 0.85 and len(verdicts) > 25
+
+
+def test_a_short_table_of_very_skewed_costs_seldom_gets_an_error():
+    rng, draw = np.random.default_rng(0), lognormal(1.5)
+    found = [jb.transfer_mean(draw(rng, 300), draw(rng, 30)) for _ in range(50)]
+    assert np.mean(["so skewed" in advice.evidence for advice in found]) > 0.85
+
+
+def test_a_sorted_column_is_no_series():
+    found, ordered = (
+        jb.transfer_mean(SOURCE, TARGET),
+        jb.transfer_mean(sorted(SOURCE), sorted(TARGET)),
+    )
+    np.testing.assert_allclose(ordered.errors["error"], found.errors["error"])
+
+
+@pytest.mark.parametrize("shift", np.linspace(0, 1.2, 13))
+def test_the_errors_have_one_basis_and_favour_the_advice(shift):
+    found = jb.transfer_mean(SOURCE - SOURCE.mean() + shift, TARGET - TARGET.mean())
+    chosen, alone, pooled = found.errors["error"]
+    assert chosen <= min(alone, pooled * 1.07)
+    assert shift > 0 or chosen == pytest.approx(pooled, rel=0.07)
+    assert found.gamma > 0 or chosen == alone
+
+
+def test_domains_that_were_read_count_every_row_in_its_order():
+    values = [0] * 90 + list(range(1, 11))
+    read = jb.read_domains(
+        pd.DataFrame({"d": np.repeat(["a", "b"], 100), "x": values * 2}), "x", "d"
+    )
+    assert jb.transfer_mean(read["a"], read["b"]).estimate == pytest.approx(0.55)
+    days = {name: pd.DataFrame({"x": series(0.7)(RNG, 200)}) for name in "ab"}
+    read = jb.read_domains(days, "x")
+    assert str(jb.transfer_mean(*read.values())) == str(
+        jb.transfer_mean(*(t["x"] for t in days.values()))
+    )
+
+
+@pytest.mark.parametrize("source", [TARGET, TARGET.copy(), np.append(SOURCE, TARGET[::-1])])
+def test_a_source_that_holds_the_target_is_refused(source):
+    with pytest.raises(ValueError, match="holds the target's own values"):
+        jb.transfer_mean(source, TARGET)
 
 
 @pytest.mark.parametrize(
@@ -53,11 +105,19 @@ def test_any_container_unit_or_origin_gives_the_same_advice():
 
 
 @pytest.mark.parametrize("source", [[5] * 20, range(20), [4, 6] * 20])
-def test_a_target_that_never_varies_is_warned_of(source):
-    with pytest.warns(UserWarning, match="all equal"):
-        found = jb.transfer_mean(source, [5] * 20)
+def test_a_target_that_never_varies_gets_no_error(source):
+    found = jb.transfer_mean(source, [5] * 20)
     assert (found.estimate, found.gamma, found.verdict) == (5, 0, "unclear")
-    assert np.isfinite(found.errors.to_numpy()).all()
+    assert found.errors.isna().all(axis=None) and "all equal" in found.evidence
+
+
+@pytest.mark.parametrize(
+    ("target", "reason"),
+    [([1, 2, 4], "only 3 values"), (np.sin(np.arange(90) / 20), "so alike")],
+)
+def test_too_few_independent_values_get_no_error(target, reason):
+    found = jb.transfer_mean(SOURCE, target)
+    assert found.errors.isna().all(axis=None) and reason in found.evidence
 
 
 @pytest.mark.parametrize(
@@ -69,6 +129,7 @@ def test_a_target_that_never_varies_is_warned_of(source):
         (np.ma.masked_equal([1, 2, 3, -999], -999), "target lacks 1 of its values"),
         (pd.Series([1, 2, 3, None], dtype="Int64"), "target lacks 1 of its values"),
         (pd.to_timedelta([1, 2, 3], unit="h"), "target holds durations"),
+        ({1: 0.5, 2: 0.3, 3: 0.2}, "values themselves or a domain from read_domains"),
         (["1", "2", "3"], "value of target must be a number"),
     ],
 )
