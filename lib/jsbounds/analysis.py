@@ -9,7 +9,7 @@ import numpy as np
 from ._engines import mean, moments
 from ._engines.enumeration import Enumeration
 from ._engines.rule import checked_learner
-from ._engines.simulation import simulated, warn_of_bias
+from ._engines.simulation import simulated
 from ._engines.trainers import Plan
 from ._measures.distributions import align, can_be_listed, finite
 from ._numerics.arguments import Array, instance, whole
@@ -109,7 +109,8 @@ class Analysis:
         """The errors of estimated results, by name. An exact analysis has none.
 
         The keys are ``gap``, ``risk``, ``excess_risk``, ``source_information`` and
-        ``target_information``. The last two include the information's estimated bias.
+        ``target_information``. The last two include the information's bias, and one is
+        infinite where `information` is refused.
         """
         return {}
 
@@ -200,7 +201,16 @@ class _Estimate(Analysis):
         run = simulated(plan, learner, seed, progress)
         self._laws, self._errors = run.laws, run.errors
         self._loss_limits, self._least_risk = run.loss_limits, run.least_risk
-        warn_of_bias(run, self.information, repeats)
+        self._repeats = repeats
+
+    @cached_property
+    def information(self) -> Information:
+        if np.inf in self._errors.values():
+            raise NotApplicableError(
+                f"{self._repeats:,} repeats cannot resolve the information. Use more, or fewer "
+                "outcomes (round_to in read_domains) or hypotheses"
+            )
+        return super().information
 
     @cached_property
     def laws(self) -> Laws:
@@ -279,10 +289,8 @@ def simulate(
 
     It draws how often each outcome occurs, so the cost does not grow with the sample sizes.
 
-    .. warning::
-        The problem's two distributions are the population. If they come from a table, a model
-        is tested on the very rows that it was trained on, and its risk on new rows can be far
-        higher. `transfer_model` estimates that.
+    The problem's two distributions are the population. For a model's error on rows beyond a
+    table, use `transfer_model`.
 
     Parameters
     ----------
@@ -303,11 +311,13 @@ def simulate(
     Analysis
         As from `analyze`, with ``estimated`` true and with ``standard_errors``.
 
-    Warns
-    -----
-    UserWarning
-        If more than 5% of an information seems to be bias, as when hypotheses seldom repeat.
-        It can also be too low, if a rare hypothesis was missed. The errors allow for both.
+    Raises
+    ------
+    ValueError
+        If a `Model` is given a table from `read_domains` in which most rows occur once.
+    NotApplicableError
+        When you ask for an ``information`` that the repeats cannot resolve, or for a bound that
+        needs it or the joint laws. The gap and the risks still work.
 
     Examples
     --------

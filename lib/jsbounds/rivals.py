@@ -14,7 +14,7 @@ from ._numerics.grouping import blocks
 from ._numerics.limits import NotApplicableError
 from ._numerics.minima import minimize, unit_grid
 from .analysis import Analysis
-from .compare.baselines import Bound, by_domain, half_range
+from .compare.baselines import Bound, by_domain, finite_loss_bounds, half_range, resolved_laws
 from .compare.sharp import sharp_bound
 from .divergences import from_mixture
 
@@ -60,7 +60,9 @@ def whole_sample(analysis: Analysis) -> float:
     2.784
     """
     sigma, problem, gamma = half_range(analysis), analysis.problem, analysis.problem.gamma
-    p_w = analysis.laws.p_w  # rescaled, since 1 + round-off would make the entropy negative
+    p_w = resolved_laws(
+        analysis
+    ).p_w  # rescaled, since 1 + round-off would make the entropy negative
     entropy = scipy.special.entr(p_w / p_w.sum()).sum()
     squared_weights = gamma**2 / problem.n_source + (1 - gamma) ** 2 / max(problem.n_target, 1)
     sampling = np.sqrt(2 * entropy * squared_weights)
@@ -190,7 +192,8 @@ def sharp(analysis: Analysis) -> float:
     >>> round(rivals.sharp(jb.analyze(problem)), 3)
     2.225
     """
-    return 2 * half_range(analysis) * sharp_bound(analysis.problem, analysis.information)
+    ends = finite_loss_bounds(analysis)
+    return sharp_bound(analysis.problem, analysis.information, ends)
 
 
 def _largest_shift(analysis: Analysis) -> float:

@@ -12,7 +12,6 @@ from populations import KEYS, covered, padding, results, simulations
 
 SOURCE, TARGET = {0: 0.5, 1: 0.3, 2: 0.2}, {1: 0.3, 2: 0.3, 3: 0.4}
 PROBLEM = jb.TransferProblem(SOURCE, TARGET, 8, n_target=4, gamma=0.5)
-IGNORE_BIAS = pytest.mark.filterwarnings("ignore:the estimated information is biased")
 
 
 def distance(w, z):
@@ -26,7 +25,6 @@ def errors(run):
     return np.array([run.standard_errors[key] for key in KEYS])
 
 
-@IGNORE_BIAS
 @pytest.mark.slow
 @pytest.mark.parametrize(("learner", "repeats"), [(EWRM, 1000), (GIBBS, 1000), (None, 200)])
 def test_standard_errors_are_honest(learner, repeats):
@@ -68,7 +66,7 @@ def test_samples_without_weight_have_no_information():
     assert run.information.source == 0
 
 
-def test_a_learner_that_ignores_the_data_gets_no_warning():
+def test_a_learner_that_ignores_the_data_is_not_refused():
     run = jb.simulate(PROBLEM, jb.Gibbs(range(4), distance, 0), repeats=100)
     assert run.information.source == pytest.approx(0, abs=1e-20)
 
@@ -87,14 +85,52 @@ def test_the_seed_fixes_the_run():
     assert (first == again).all() and (first != other).all()
 
 
-@pytest.mark.parametrize("repeats", [2, 40, 400])
-def test_hypotheses_that_seldom_repeat_warn_and_the_error_covers_the_bias(repeats):
-    source = dict.fromkeys(range(10), 0.1)
-    problem = jb.TransferProblem(source, source, 1000)
-    with pytest.warns(UserWarning, match="biased upwards.*more repeats"):
-        run = jb.simulate(problem, repeats=repeats)
-    excess = run.information.source - jb.analyze(problem).information.source
-    assert 0.5 < excess / run.standard_errors["source_information"] < 1.5
+def uniform(outcomes, n):
+    masses = dict.fromkeys(range(outcomes), 1 / outcomes)
+    return jb.TransferProblem(masses, masses, n)
+
+
+PARITY = jb.EWRM([0, 1], lambda w, z: w != z % 2)
+
+
+@pytest.mark.parametrize(
+    ("problem", "learner", "repeats", "gap"),
+    [
+        (uniform(10, 1000), None, 2, 0.0165),
+        (uniform(10, 1000), None, 400, 0.0165),
+        (uniform(10_000, 5), PARITY, 1000, 3 / 16),
+        (uniform(300, 10), None, 1000, (300**2 - 1) / 60),
+    ],
+)
+def test_an_information_that_is_mostly_noise_is_refused_and_the_gap_is_not(
+    problem, learner, repeats, gap
+):
+    run = jb.simulate(problem, learner, repeats=repeats)
+    with pytest.raises(jb.NotApplicableError, match=r"cannot resolve.* Use more"):
+        _ = run.information
+    assert abs(run.gap - gap) < 3 * run.standard_errors["gap"]
+    table = repr(jb.compare_bounds(run, extra=jb.rivals.ALL))
+    assert table.count("cannot resolve") == len(table.splitlines()) - 2  # trivial, and the gap
+
+
+@pytest.mark.parametrize("outcomes", [20, 100, 200])
+def test_the_error_spans_the_bias_of_an_information_that_is_given(outcomes):
+    exact = jb.analyze(uniform(2, 5), PARITY).information.source  # only the parity counts
+    runs = [jb.simulate(uniform(outcomes, 5), PARITY, repeats=500, seed=k) for k in range(10)]
+    misses = np.array([run.information.source - exact for run in runs])
+    found = misses, np.array([run.standard_errors["source_information"] for run in runs])
+    assert covered(*found) >= 0.9 and padding(*found) < 1.6
+
+
+@pytest.mark.parametrize(
+    ("masses", "n"),
+    [([0.45, 0.45, 0.1], 40), ([0.499, 0.499, 0.002], 3), ([0.8, 0.1, 0.1], 30)],
+)
+def test_a_choice_with_a_chance_in_a_million_leaves_no_error_at_0(masses, n):
+    classes = dict(enumerate(masses))
+    given = jb.TransferProblem(classes, classes, n), jb.EWRM(range(3), lambda w, z: w != z)
+    misses, errors = simulations(*given, repeats=300, seeds=5)
+    assert errors[:, :4].min() > 1e-7 and covered(misses, errors).min() >= 0.8
 
 
 def test_memory_does_not_grow_with_the_repeats(monkeypatch):
@@ -138,7 +174,7 @@ MANY = dict.fromkeys(range(10_000), 1e-4)
         ({"seed": -1}, ValueError, "seed"),
         ({"learner": "gibbs"}, TypeError, "learner must be"),
         ({"problem": SOURCE}, TypeError, "problem must be"),
-        ({"problem": jb.TransferProblem(stats.norm(), TARGET, 3)}, TypeError, "outcomes"),
+        ({"problem": jb.TransferProblem(stats.norm(), TARGET, 3)}, TypeError, "simulate.*bins"),
         ({"problem": jb.TransferProblem(SOURCE, TARGET, 10**19)}, ValueError, "limit is"),
         (
             {"problem": jb.TransferProblem(MANY, MANY, 9), "learner": jb.EWRM(range(999), max)},

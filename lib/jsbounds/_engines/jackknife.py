@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from .._measures.distributions import log
 from .._numerics.arguments import Array
 from ..divergences import relative_entropy
 from .tallies import Tally
+
+SHRINKAGES = (1e-3, 0.3, 3, 30)  # in repeats
 
 
 def linear_errors(
@@ -27,44 +30,49 @@ def linear_errors(
     return [_standard_error(values) for values in (gap, risk, risk - best_of_rest)]
 
 
-def information_errors(
-    batches: Sequence[Tally], total: Tally, domain: int
-) -> tuple[float, float]:
-    """Return the standard error of one domain's I(W;Z_i), and its upward bias.
+class Bracket(NamedTuple):
+    """Two estimates of I(W;Z_i), between which it lies but for the noise."""
 
-    The bias is the noise in each hypothesis's law of Z_i. It shows in how that law differs
-    between the batches that met the hypothesis, as in an analysis of variance.
-    """
+    high: float  # that of the estimated laws, which have fitted their own noise
+    low: float  # each batch scored by the laws of the others, which miss some of the truth
+    noise: float  # the standard error of `high`
+
+
+def bracket(batches: Sequence[Tally], total: Tally, domain: int, masses: Array) -> Bracket:
+    """Bracket the information of a domain with these masses."""
     sums = total.sums[domain]
     by_outcome = sums.sum(axis=0)
-    log_marginal = log(by_outcome / by_outcome.sum())
+    marginal = by_outcome / total.repeats
+    by_hypothesis = _divergences(sums, marginal)
+    high = by_hypothesis.sum() / total.repeats
 
-    def terms(rows: Array) -> Array:
-        """Return each row's mass times its divergence from the marginal of Z_i."""
-        return relative_entropy(log(rows), log(rows.sum(axis=-1, keepdims=True)) + log_marginal)
-
-    whole = terms(sums)
-    without, between, met, between_marginals = [], -whole, np.zeros(len(sums)), 0.0
+    high_of_rest, gains = [], np.zeros(len(SHRINKAGES))
     for batch in batches:  # only the rows that a batch has met change without it
-        own, rows = batch.sums[domain], batch.rows
-        change = terms((sums[rows] - own).clip(0)).sum() - whole[rows].sum()
-        moved_marginal = terms((by_outcome - own.sum(axis=0)).clip(0))
-        without.append(
-            (whole.sum() + change - moved_marginal) / (total.repeats - batch.repeats)
-        )
-        between[rows] += terms(own)
-        met[rows] += own.any(axis=1)
-        between_marginals += float(terms(own.sum(axis=0)))
+        own, repeats = batch.sums[domain], total.repeats - batch.repeats
+        rest = (sums[batch.rows] - own).clip(0)
+        rest_by_outcome = (by_outcome - own.sum(axis=0)).clip(0)
+        change = _divergences(rest, marginal).sum() - by_hypothesis[batch.rows].sum()
+        moved_marginal = _divergences(rest_by_outcome, marginal)
+        high_of_rest.append((by_hypothesis.sum() + change - moved_marginal) / repeats)
+        gains += _gains(own, rest, blind=(rest_by_outcome + masses) / (repeats + 1))
+    low = np.clip(gains.max() / total.repeats, 0, high)
+    return Bracket(float(high), float(low), _standard_error(np.array(high_of_rest)))
 
-    # A hypothesis that one batch met is taken to be as noisy as the others, if there are any.
-    again, once = met > 1, met == 1
-    noise = between[again] / (met[again] - 1)
-    usual = np.average(noise, weights=1 / met[again]) if again.any() else np.inf
-    bias = (
-        noise.sum() + whole[once].clip(max=usual).sum() - between_marginals / (len(batches) - 1)
-    )
-    bias = whole.sum() if not again.any() else np.clip(bias, 0, whole.sum())
-    return _standard_error(np.array(without)), float(bias / total.repeats)
+
+def _divergences(rows: Array, laws: Array) -> Array:
+    """Return each row's mass times its divergence from a law of Z_i."""
+    return relative_entropy(log(rows), log(rows.sum(axis=-1, keepdims=True) * laws))
+
+
+def _gains(own: Array, rest: Array, blind: Array) -> Array:
+    """Return the nats that the other batches' laws of Z_i given W gain on a blind guess.
+
+    Any such guess gives a lower bound, so each is also tried with a few blind repeats added.
+    """
+    mass = rest.sum(axis=1, keepdims=True)
+    guesses = ((rest + extra * blind) / (mass + extra) for extra in SHRINKAGES)
+    misses = np.array([_divergences(own, guess).sum() for guess in guesses])
+    return np.asarray(_divergences(own, blind).sum() - misses)
 
 
 def _mean_of_rest(sums: Array, batches: Sequence[Tally]) -> Array:

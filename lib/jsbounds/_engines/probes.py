@@ -5,6 +5,7 @@ that stray twice as far as real ones show what such an event would do.
 """
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,42 +15,73 @@ from .._numerics.grouping import blocks
 from ..divergences import relative_entropy
 from .counts import Counts, law_of_one_sample, sample_sizes
 from .tallies import Tally, draw
-from .trainers import BATCHES, Plan, Trainer
+from .trainers import BATCHES, Plan, Rows, Trainer
 
 PROBES = 16  # and one more batch's worth
 EVENTS = 1.5  # the standard error of a count that came out near 0
 SELDOM = 3  # a hypothesis with fewer draws than this is rare
+NEAR, FAR = 1 / 3, 0  # the pull of the true masses: four times the variance, and anywhere
+ROUND_OFF = 1e-12  # of the largest loss, or of one nat for all samples
 
 
-def floors(plan: Plan, trainer: Trainer, total: Tally, rng: np.random.Generator) -> Array:
-    """Return the least standard errors of the gap, both risks and both informations."""
+class _Probe(NamedTuple):
+    """A finished run, against which stray training sets are set."""
+
+    plan: Plan
+    trainer: Trainer
+    risk: float
+    training_loss: float
+    common: Rows  # the hypotheses that were drawn often
+
+    def effects(self, counts: list[Counts]) -> Array:
+        """Return what each training set would add to the gap, both risks and informations."""
+        problem, _, masses, repeats = self.plan
+        sizes, shares = sample_sizes(problem), [problem.gamma, 1 - problem.gamma]
+        rows, chosen = self.trainer.train(*counts)
+        laws = np.array(list(map(law_of_one_sample, counts, sizes, masses)))
+        losses = chosen.T @ np.array([self.trainer.losses[row] for row in rows])
+        more_risk = losses @ masses[1] - self.risk
+        more_training = shares @ (laws * losses).sum(axis=2) - self.training_loss
+
+        is_rare = ~np.isin(rows, self.common) @ chosen
+        # All n samples together learn at most ln(repeats) from so rare an event.
+        most_nats = np.log(repeats) / np.maximum(sizes, 1)[:, None]
+        nats = np.minimum(relative_entropy(log(laws), log(masses)[:, None]), most_nats)
+        return np.array([more_risk - more_training, more_risk, more_risk, *(is_rare * nats)])
+
+    def floors(self, pull: float, rng: np.random.Generator) -> Array:
+        """Return the error that the largest effect among some stray training sets implies."""
+        problem, _, masses, repeats = self.plan
+        largest, probes = np.zeros(5), range(PROBES + repeats // BATCHES)
+        for block in blocks(len(probes), 1, self.trainer.block):
+            domains = zip(sample_sizes(problem), masses, strict=True)
+            counts = [_stray(n, p, pull, len(probes[block]), rng) for n, p in domains]
+            with suppress(ValueError):  # a model may fail on a set that the run never met
+                largest = np.maximum(largest, abs(self.effects(counts)).max(axis=1))
+        return EVENTS * largest / repeats
+
+
+def floored(
+    errors: Array, plan: Plan, trainer: Trainer, total: Tally, rng: np.random.Generator
+) -> Array:
+    """Raise the errors of the gap, both risks and both informations to their floors."""
     problem, _, masses, repeats = plan
-    sizes, weights = sample_sizes(problem), [problem.gamma, 1 - problem.gamma]
     loss, draws = np.array(trainer.losses)[total.rows], total.sums[0].sum(axis=1)
     risk = draws @ loss @ masses[1] / repeats
-    training = np.tensordot(total.sums, loss) @ weights / repeats
-    # All n samples together learn at most ln(repeats) from so rare an event.
-    most_nats = np.log(repeats) / np.maximum(sizes, 1)[:, None]
+    training_loss = (
+        np.tensordot(total.sums, loss) @ [problem.gamma, 1 - problem.gamma] / repeats
+    )
+    probe = _Probe(plan, trainer, risk, float(training_loss), total.rows[draws >= SELDOM])
+    errors = np.maximum(errors, probe.floors(NEAR, rng))
 
-    def effects(size: int) -> Array:
-        """Return what each of so many stray training sets would add to each sum."""
-        counts = [_stray(n, p, size, rng) for n, p in zip(sizes, masses, strict=True)]
-        rows, chosen = trainer.train(*counts)
-        laws = np.array(list(map(law_of_one_sample, counts, sizes, masses)))
-        losses = chosen.T @ np.array([trainer.losses[row] for row in rows])
-        more_risk = losses @ masses[1] - risk
-        more_training = weights @ (laws * losses).sum(axis=2) - training
-        rare = ~np.isin(rows, total.rows[draws >= SELDOM]) @ chosen
-        nats = np.minimum(relative_entropy(log(laws), log(masses)[:, None]), most_nats)
-        return np.array([more_risk - more_training, more_risk, more_risk, *(rare * nats)])
-
-    largest, probes = np.zeros(5), range(PROBES + repeats // BATCHES)
-    for block in blocks(len(probes), 1, trainer.block):
-        with suppress(ValueError):  # a model may fail on a set that the run never met
-            largest = np.maximum(largest, abs(effects(len(probes[block]))).max(axis=1))
-    return EVENTS * largest / repeats
+    # What no near set moves may still move on a far one.
+    per_sample = [1 / n if n else 0 for n in sample_sizes(problem)]
+    is_nil = errors < ROUND_OFF * np.array([*[abs(loss).max() or 1] * 3, *per_sample])
+    return np.where(is_nil, probe.floors(FAR, rng), errors) if is_nil.any() else errors
 
 
-def _stray(n: int, masses: Array, size: int, rng: np.random.Generator) -> Counts:
-    """Draw counts with about four times their variance, and rare outcomes more often."""
-    return draw(n, rng.dirichlet(n * masses / 3 + (masses > 0) / np.sum(masses > 0), size), rng)
+def _stray(n: int, masses: Array, pull: float, size: int, rng: np.random.Generator) -> Counts:
+    """Draw counts from masses that are drawn themselves, and rare outcomes more often."""
+    return draw(
+        n, rng.dirichlet(pull * n * masses + (masses > 0) / np.sum(masses > 0), size), rng
+    )

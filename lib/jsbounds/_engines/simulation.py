@@ -1,6 +1,5 @@
 """A whole simulation: the estimated laws of (W, Z_i), with their errors."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,15 +7,14 @@ import numpy as np
 from .._numerics.arguments import labels
 from .._numerics.limits import require, require_countable
 from ..learners import Laws, Model
-from ..problem import Information
 from . import jackknife, probes, tallies, trainers
 from .counts import sample_sizes
 from .rule import checked_learner
 from .trainers import Plan
 
 ERRORS = ["gap", "risk", "excess_risk", "source_information", "target_information"]
-VISIBLE_BIAS = 0.05  # as a share of the information
-NO_INFORMATION = 1e-9  # in a whole domain's samples: below this, a bias is round-off
+UNRESOLVED = 0.8  # the width of a bracket, as a share of its upper end
+FEW_NATS = 0.25  # in a whole domain's samples. A narrower bracket shows the value to be small
 REPEAT_COST = 10  # operations, at the very least
 PROGRESS_DELAY = 2  # seconds before a bar appears
 
@@ -26,7 +24,6 @@ class Simulation(NamedTuple):
 
     laws: Laws
     errors: dict[str, float]
-    biases: list[float]  # of the informations, by domain
     loss_limits: tuple[float, ...]
     least_risk: float
 
@@ -40,7 +37,8 @@ def progress_bar(total: int, shown: bool = True) -> Any:
 
 def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation:
     """Train on the plan's training sets."""
-    (problem, outcomes, masses, repeats), sizes = plan, sample_sizes(plan.problem)
+    problem, outcomes, masses, repeats = plan
+    sizes = sample_sizes(problem)
     require_countable(max(sizes))
     require("so many repeats", "Use fewer repeats.", operations=REPEAT_COST * repeats)
     draws, fits, strays = np.random.default_rng(seed).spawn(3)
@@ -54,14 +52,24 @@ def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation
     laws = Laws(hypotheses[rows], labels(outcomes), loss[rows], *total.sums[:, rows] / repeats)
 
     errors = jackknife.linear_errors(batches, loss, masses[1], problem.gamma, least_risk)
-    biases = []
     for domain, n in enumerate(sizes):
-        error, bias = jackknife.information_errors(batches, total, domain) if n else (0, 0)
-        errors.append(np.hypot(error, bias))
-        biases.append(bias if bias * n > NO_INFORMATION else 0)
-    floored = np.maximum(errors, probes.floors(plan, trainer, total, strays)).tolist()
-    by_name = dict(zip(ERRORS, floored, strict=True))
-    return Simulation(laws, by_name, biases, trainer.loss_limits, least_risk)
+        errors.append(
+            _information_error(jackknife.bracket(batches, total, domain, masses[domain]), n)
+            if n
+            else 0
+        )
+    floored = probes.floored(np.array(errors), plan, trainer, total, strays).tolist()
+    return Simulation(
+        laws, dict(zip(ERRORS, floored, strict=True)), trainer.loss_limits, least_risk
+    )
+
+
+def _information_error(bracket: jackknife.Bracket, samples: int) -> float:
+    """Return an error that spans the bracket, or infinity if that leaves the value open."""
+    width = bracket.high - bracket.low
+    if width > UNRESOLVED * bracket.high and samples * width > FEW_NATS:
+        return np.inf
+    return float(np.hypot(bracket.noise, width / 2))
 
 
 def _trainer(plan: Plan, learner: Any, rng: np.random.Generator) -> trainers.Trainer:
@@ -73,17 +81,3 @@ def _trainer(plan: Plan, learner: Any, rng: np.random.Generator) -> trainers.Tra
     from .fits import by_model  # loads scikit-learn
 
     return by_model(plan, learner, rng)
-
-
-def warn_of_bias(run: Simulation, information: Information, repeats: int) -> None:
-    """Say so if either information is visibly too high."""
-    both = zip(run.biases, (information.source, information.target), strict=True)
-    shares = [bias / nats for bias, nats in both if bias]
-    if (share := max(shares, default=0)) > VISIBLE_BIAS:
-        warnings.warn(
-            f"the estimated information is biased upwards, by up to about {share:.0%} of "
-            f"its value, because hypotheses seldom repeat: {len(run.laws.hypotheses):,} "
-            f"in {repeats:,} repeats. Use more repeats, or fewer outcomes (round_to in "
-            "read_domains) or hypotheses.",
-            stacklevel=4,
-        )

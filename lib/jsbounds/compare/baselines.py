@@ -13,24 +13,33 @@ from .._numerics.limits import NotApplicableError
 from ..analysis import Analysis
 from ..bounds import best_alphas, gap_bound
 from ..divergences import kl_divergence
+from ..learners import Laws
 
 Bound = Callable[[Analysis], float]
 
 
 def half_range(analysis: Analysis) -> float:
     """Return the σ that Hoeffding's lemma gives a bounded loss, under any law."""
-    low, high = _finite_loss_bounds(analysis)
+    low, high = finite_loss_bounds(analysis)
     return (high - low) / 2
 
 
 def by_domain(analysis: Analysis, term: Callable[[Array], float]) -> float:
     """Weigh a term of each domain's joint law of (W, Z_i) by γ and 1 − γ, as in (7)."""
-    laws, gamma = analysis.laws, analysis.problem.gamma
+    laws, gamma = resolved_laws(analysis), analysis.problem.gamma
     domains = [(gamma, laws.source), (1 - gamma, laws.target)]
     return float(sum(weight * term(joint) for weight, joint in domains if weight))
 
 
-def _finite_loss_bounds(analysis: Analysis) -> tuple[float, float]:
+def resolved_laws(analysis: Analysis) -> Laws:
+    """Return the joint laws, or refuse where a bound would take their noise for dependence."""
+    if analysis.estimated:
+        _ = analysis.information
+    return analysis.laws
+
+
+def finite_loss_bounds(analysis: Analysis) -> tuple[float, float]:
+    """Return the least and the greatest loss, or refuse an unbounded one."""
     if not all(map(math.isfinite, analysis.loss_bounds)):
         raise NotApplicableError("the loss is unbounded, and this needs a finite range")
     return analysis.loss_bounds
@@ -58,7 +67,7 @@ def _phi(analysis: Analysis) -> float:
         own = joint.sum(axis=0)
         return _from_product(joint, own) + float(abs(own - analysis.masses[1]).sum())
 
-    return max(map(abs, _finite_loss_bounds(analysis))) * by_domain(analysis, distance)
+    return max(map(abs, finite_loss_bounds(analysis))) * by_domain(analysis, distance)
 
 
 def _total_variation(analysis: Analysis) -> float:
