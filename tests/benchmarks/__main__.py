@@ -1,4 +1,4 @@
-"""Print the table of the chapter on scale: `make bench`."""
+"""Print the tables of the chapter on scale: `make bench`."""
 
 import os
 import platform
@@ -6,9 +6,16 @@ from importlib.metadata import version
 
 from benchmarks import advice, information, limits, simulation, tables
 
-print("| Case | jsbounds | Compared with | Result |\n|:--|:--|:--|:--|")
-for part in (information, simulation, tables, advice, limits):
-    for row in part.rows():
+TABLES = {
+    "Case | jsbounds | Compared with | Result": [
+        part.rows for part in (information, simulation, tables, advice)
+    ],
+    "Population | Covered | Size of the errors | Also": [advice.rates, simulation.rates],
+    "Result | Fits | Time and memory | Is refused": [limits.rows],
+}
+for header, parts in TABLES.items():
+    print(f"\n| {header} |\n|:--|:--|:--|:--|")
+    for row in (row for part in parts for row in part()):
         print(f"| {' | '.join(row)} |", flush=True)
 names = ("numpy", "scipy", "pandas", "scikit-learn", "dit")
 libraries = ", ".join(f"{name} {version(name)}" for name in names)

@@ -10,6 +10,8 @@ import jsbounds as jb
 import populations
 from benchmarks.timing import ms, timed
 
+TABLES = 60
+
 
 def by_hand(source, target):
     """The same 76 fits and their predictions."""
@@ -24,16 +26,58 @@ def by_hand(source, target):
         model.predict(target.drop(columns="y"))
 
 
-def coverage(name, found):
+def spread(values, style="{:.0%}"):
+    return " to ".join(dict.fromkeys(style.format(x) for x in (min(values), max(values))))
+
+
+def coverage(name, found, remark, ways=slice(None)):
     """Summarise the misses and standard errors of several populations."""
-    shares = np.concatenate([populations.covered(*pair[:2]) for pair in found])
-    sizes = np.concatenate([populations.padding(*pair[:2]) for pair in found])
-    return (
-        name,
-        f"within 2 standard errors: {shares.min():.0%} to {shares.max():.0%}",
-        "the truth",
-        f"errors {sizes[sizes > 0].min():.1f} to {sizes.max():.1f} times the real spread",
-    )
+    shares = np.concatenate([populations.covered(*pair[:2])[ways] for pair in found])
+    sizes = np.concatenate([populations.padding(*pair[:2])[ways] for pair in found])
+    padded = f"errors {spread(sizes, '{:.1f}')} times the real spread"
+    return name, f"within 2 standard errors: {spread(shares)}", padded, remark
+
+
+def share(found, verdict):
+    return ", ".join(f"{np.mean(own[2] == verdict):.0%}" for own in found)
+
+
+def of_models():
+    kinds = ("ridge", "logistic", "tree")
+    for name, slope, sizes in [("the target's law", 1, (1000, 20)), ("noise", 0, (30, 60))]:
+        found = [populations.models(kind, slope, sizes, TABLES) for kind in kinds]
+        title = f"Ridge, logistic and tree, a source of {name}, {sizes[0]:,} + {sizes[1]} rows"
+        yield coverage(title, found, f'"helps" in {share(found, "helps")}')
+    for name, kind, options in [
+        ("a series with a correlation of 0.95", "leaves", {"draw": populations.series(0.95)}),
+        ("8 visits side by side", "leaves", {"draw": populations.visits}),
+        (
+            "8 visits in any order, with `groups`",
+            "leaves",
+            {"draw": populations.visits, "arrange": populations.subjects},
+        ),
+        ("sorted by the label", "leaves", {"arrange": populations.sorted_by("y")}),
+        ("sorted by a feature", "leaves", {"arrange": populations.sorted_by("0")}),
+    ]:
+        found = [populations.models(kind, 1, (400, 160), TABLES, width=3, **options)]
+        real, said = found[0][3:]
+        remark = f'{said:.2f} for a true {real:.2f}; "no help" in {share(found, "no help")}'
+        yield coverage(f"A tree's chosen error, 400 + 160 rows, {name}", found, remark, [0])
+
+
+def of_means():
+    for name, draw, sizes in [
+        ("normal", populations.normal, (300, 30)),
+        ("lognormal with σ = 1", populations.lognormal(1), (300, 30)),
+        ("lognormal with σ = 1.5", populations.lognormal(1.5), (1000, 200)),
+        ("lognormal with σ = 1.5", populations.lognormal(1.5), (300, 30)),
+        ("a series with a correlation of 0.8", populations.series(0.8), (365, 90)),
+        ("a series with a correlation of 0.95", populations.series(0.95), (1000, 365)),
+    ]:
+        found = [populations.means(draw, shift, sizes, 200) for shift in (0, 0.2, 0.4, 1)]
+        given = np.mean([len(own[2]) for own in found]) / 200
+        title = f"The mean, {name}, {sizes[0]:,} + {sizes[1]} values"
+        yield coverage(title, found, f"errors given for {given:.0%} of tables")
 
 
 def rows():
@@ -46,18 +90,7 @@ def rows():
         name = f"`transfer_model`, logistic regression, {n:,} + 100 rows"
         yield name, ms(own), f"its fits by hand: {ms(bare)}", f"{own / bare:.2f} times the time"
 
-    for name, slope, sizes in [("the target's law", 1, (1000, 20)), ("noise", 0, (30, 60))]:
-        found = [populations.models(kind, slope, sizes, 60) for kind in populations.MODELS]
-        helps = ", ".join(f"{np.mean(verdicts == 'helps'):.0%}" for *_, verdicts in found)
-        title = (
-            f"`transfer_model`, ridge, logistic and tree, a source of {name}, 60 tables each"
-        )
-        first, within, _, padded = coverage(f"{title} of {sizes[0]:,} + {sizes[1]} rows", found)
-        yield first, within, "fresh rows", f'{padded}; "helps" in {helps}'
-    draws = {
-        "normal": lambda rng, n: rng.normal(size=n),
-        "lognormal": lambda rng, n: (rng.lognormal(size=n) - np.exp(0.5)) / 2.16,
-    }
-    for name, draw in draws.items():
-        found = [populations.means(draw, shift, (300, 30), 200) for shift in (0, 0.2, 0.4, 1)]
-        yield coverage(f"`transfer_mean`, {name}, 4 shifts, 200 tables each of 300 + 30", found)
+
+def rates():
+    yield from of_models()
+    yield from of_means()

@@ -1,8 +1,10 @@
-"""Run each size that the manual says will fit, with its time and memory: `make bench`."""
+"""Run a size that fits and one that is refused, for each result: `make bench`."""
 
 import math
 import time
 import tracemalloc
+
+import pytest
 
 import jsbounds as jb
 from benchmarks.timing import ms
@@ -19,37 +21,44 @@ def squared(w, z):
     return (w - z) ** 2
 
 
+def figure2(n_source, n_target):
+    return example_problem(n_source=n_source, n_target=n_target)
+
+
 TEN = [k / 3 for k in range(10)]
-FOUR = uniform(range(4), 60, n_target=20)
-CASES = [
-    ("The mean's gap, 10¹⁸ samples", "gap", source_only(10**18), None),
-    ("Information, 2 outcomes, 10¹¹ samples", "information", source_only(10**11), None),
-    ("Information, 20 outcomes, 10⁶ samples", "information", uniform(range(20), 10**6), None),
+NO_GRID = [0, math.pi, math.e, math.sqrt(2)]
+FOUR = {
+    "60 + 20": uniform(range(4), 60, n_target=20),
+    "100 + 50": uniform(range(4), 100, n_target=50),
+}
+CASES = [  # what is asked for, of which learner, and a size that fits and one that does not
     (
-        "Information, Figure 2's problem, 2·10⁸ + 10⁸ samples",
-        "information",
-        example_problem(n_source=2 * 10**8, n_target=10**8),
-        None,
+        "The mean's information, 2 outcomes",
+        ("information", None),
+        {"10¹¹": source_only(10**11), "10¹³": source_only(10**13)},
     ),
     (
-        "Information, 4 outcomes on no grid, 100 samples",
-        "information",
-        uniform([0, math.pi, math.e, math.sqrt(2)], 100),
-        None,
+        "The same, 20 evenly spaced outcomes",
+        ("information", None),
+        {"10⁶": uniform(range(20), 10**6), "10⁷": uniform(range(20), 10**7)},
     ),
     (
-        "Laws, Figure 2's problem, 6,667 + 3,333 samples",
-        "laws",
-        example_problem(n_source=6667, n_target=3333),
-        None,
+        "The same, Figure 2's problem",
+        ("information", None),
+        {"2·10⁸ + 10⁸": figure2(2 * 10**8, 10**8), "2·10⁹ + 10⁹": figure2(2 * 10**9, 10**9)},
     ),
-    ("EWRM, 4 outcomes, 10 hypotheses, 60 + 20 samples", "laws", FOUR, jb.EWRM(TEN, squared)),
     (
-        "Gibbs, 4 outcomes, 10 hypotheses, 60 + 20 samples",
-        "laws",
-        FOUR,
-        jb.Gibbs(TEN, squared, 5),
+        "The same, 4 outcomes on no common grid",
+        ("information", None),
+        {"100": uniform(NO_GRID, 100), "1,000": uniform(NO_GRID, 1000)},
     ),
+    (
+        "The mean's `laws`, Figure 2's problem",
+        ("laws", None),
+        {"6,667 + 3,333": figure2(6667, 3333), "100,003 + 99,991": figure2(100_003, 99_991)},
+    ),
+    ("`EWRM`, 4 outcomes, 10 hypotheses", ("laws", jb.EWRM(TEN, squared)), FOUR),
+    ("`Gibbs`, 4 outcomes, 10 hypotheses", ("laws", jb.Gibbs(TEN, squared, 5)), FOUR),
 ]
 
 
@@ -64,11 +73,10 @@ def measured(result, problem, learner):
 
 
 def rows():
-    for name, *case in CASES:
-        seconds, peak = measured(*case)
-        yield (
-            name,
-            f"{ms(seconds)}, {peak / 1e6:,.1f} MB at the peak",
-            f"the limit: {MAX_BYTES / 1e6:,.0f} MB",
-            "fits" if peak <= MAX_BYTES else "does not fit",
-        )
+    for name, (result, learner), sizes in CASES:
+        (fits, small), (refused, large) = sizes.items()
+        seconds, peak = measured(result, small, learner)
+        assert peak <= MAX_BYTES
+        with pytest.raises(ValueError, match="too large"):
+            getattr(jb.analyze(large, learner), result)
+        yield name, f"{fits} samples", f"{ms(seconds)}, {peak / 1e6:,.0f} MB", refused

@@ -1,12 +1,12 @@
 """Time `simulate` beside bare loops of NumPy and of scikit-learn: `make bench`."""
 
-import warnings
-
 import numpy as np
 from scipy import special
 from sklearn.linear_model import LogisticRegression
 
 import jsbounds as jb
+import populations
+from benchmarks.advice import coverage
 from benchmarks.timing import ms, timed
 
 REPEATS, FITS = 100_000, 300
@@ -18,9 +18,7 @@ def problem(outcomes, masses, sizes):
 
 
 def ours(problem, learner, repeats):
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "the estimated information is biased")
-        return timed(lambda: jb.simulate(problem, learner, repeats=repeats, progress=False))
+    return timed(lambda: jb.simulate(problem, learner, repeats=repeats, progress=False))
 
 
 def bare_gibbs(table, masses, sizes, inverse_temperature):
@@ -66,3 +64,27 @@ def rows():
     bare = timed(lambda: bare_fits(features, labels, masses, sizes))[1]
     name = f"`simulate`, logistic regression, 200 outcomes, 100 + 10 samples, {FITS} repeats"
     yield row(name, own, "bare fits", bare)
+
+
+def rates():
+    """Count how often the exact values are covered, also with more outcomes than repeats."""
+    parity = jb.EWRM([0, 1], lambda w, z: w != z % 2)
+    for name, outcomes, learner in [
+        ("EWRM", 10, parity),
+        ("EWRM", 300, parity),
+        ("EWRM", 10_000, parity),
+        ("the mean", 4, None),
+        ("the mean", 300, None),
+    ]:
+        masses = [np.full(outcomes, 1 / outcomes)] * 2
+        given = problem(range(outcomes), masses, (5, 0)), learner
+        # Only the parity counts for EWRM, so a coin has the same exact results.
+        exact = problem(range(2), [[0.5, 0.5]] * 2, (5, 0)) if learner else given[0]
+        misses, errors = populations.simulations(*given, 1000, seeds=50, exact=exact)
+        refused = np.isinf(errors).any(axis=1).mean()
+        varies = np.isfinite(errors).all(axis=0) & (abs(misses).max(axis=0) > 1e-12)
+        yield coverage(
+            f"`simulate`, {name} on {outcomes:,} outcomes, 5 samples, 1,000 repeats",
+            [(misses[:, varies], errors[:, varies])],
+            f"information refused in {refused:.0%}",
+        )
