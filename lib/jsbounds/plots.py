@@ -108,6 +108,19 @@ def legend(axes: Axes, *, columns: int = 3, handles: Any = None) -> None:
     axes.figure.legend(handles=handles, loc="outside lower center", ncols=columns)
 
 
+def spaced_ticks(axes: Axes) -> None:
+    """Give the x axis few enough ticks for long numbers, such as incomes.
+
+    Examples
+    --------
+    >>> from jsbounds.plots import panels, spaced_ticks
+    >>> spaced_ticks(panels("income", "share", xlim=(-120_000, 250_000))[0])
+    """
+    axes.locator_params("x", nbins=5)
+    if 10**4 <= max(map(abs, axes.get_xlim())) < 10**9:
+        axes.xaxis.set_major_formatter(lambda x, _: f"{x:,.12g}".replace("-", "−"))
+
+
 @_styled
 def render(axes: Axes, kind: str) -> bytes:
     """Return the figure that holds these axes as "svg", "png" or "pdf", with no date."""

@@ -59,12 +59,17 @@ RERUNS = [
             "repeats": 20,
             "round_to": ["0", "1/2"],
         },
-        ["with a decision tree", "A constant guess has 0.5", "With 2 of 2 features"],
+        [
+            "with a decision tree",
+            "A constant guess has 0.5",
+            "2 values, taken as classes",
+            "of 2 features",
+        ],
     ),
     (
         "classifier",
         {"features": ["sex", "bill_depth_mm"], "label": "body_mass_g", "source": "Gentoo"},
-        ["mean squared error", "no help", "cut short"],
+        ["taken as numbers", "mean squared error", "no help", "Nothing is simulated"],
     ),
     ("learners", {"gamma": 0, "n_target": 1}, ["the KL bound ends at 0."]),
     ("learners", {"n_target": 0}, ["the KL bound ends at ∞."]),
@@ -205,4 +210,38 @@ def test_a_large_table_gets_its_answer_and_the_bound_is_cut_short(rerun, tmp_pat
         "target": 1,
     }
     said = rerun("classifier", file=str(tmp_path / "t.csv"), **given)
-    assert "The source is no help" in said and "cut short" in said
+    assert "The source is no help" in said and "Nothing is simulated" in said
+
+
+def classifier(rerun, folder, table, **options):
+    table.assign(site=np.arange(len(table)) % 2).to_csv(folder / "t.csv")
+    given = {"features": ["x"], "label": "y", "domain": "site", "source": 0, "target": 1}
+    return rerun("classifier", file=str(folder / "t.csv"), repeats=20, **given | options)
+
+
+def test_a_code_names_its_column_and_no_class_vanishes(rerun, tmp_path):
+    table = pd.DataFrame({"x": np.arange(80) // 2 % 4, "y": np.arange(80) // 8 % 2})
+    with pytest.raises(ValueError, match="missing has 0, which is also a value of the label"):
+        classifier(rerun, tmp_path, table, missing=["0"])
+    said = classifier(rerun, tmp_path, table, missing=["x=0"])
+    assert "dropped 20 of 80" in said and "2 values, taken as classes" in said
+    assert "With 1 feature the" in said and "finds no shift" in said
+    with pytest.raises(ValueError, match="no column is named 'z'"):
+        classifier(rerun, tmp_path, table, missing=["z=0"])
+
+
+def test_a_rating_is_regressed_by_group_unless_the_task_says_otherwise(rerun, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.random(80), "y": rng.integers(1, 11, 80)})
+    table["patient"] = rng.integers(20, size=80)
+    assert "y (taken as numbers)" in classifier(rerun, tmp_path, table, groups="patient")
+    assert "error rate" in classifier(rerun, tmp_path, table, task="classes", model="tree")
+
+
+def test_the_page_follows_a_series_a_tiny_source_and_incomes(rerun, tmp_path):
+    rng = np.random.default_rng(0)
+    said = own_data(rerun, tmp_path, rng.normal(size=99), np.sin(np.arange(90) / 20))
+    assert "It has no error, since neighbours" in said and "gives no curves" in said
+    said = own_data(rerun, tmp_path, 9000 * exactly(rng, 15, 6), 9000 * exactly(rng, 1000, 6))
+    assert "a weight below 0.02" in said and "is plain" not in said
+    assert not re.search(r"\de[+-]\d", said)

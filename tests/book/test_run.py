@@ -61,6 +61,7 @@ def test_values_are_read_like_their_defaults():
     assert parse("x", "0.1", [0.5]) == [0.1]
     assert [repr(parse("x", text, None)) for text in ("1e3", "1/4")] == ["1000", "0.25"]
     assert parse("x", "[-200, 'n/a']", []) == parse("x", "-200,n/a", []) == ["-200", "n/a"]
+    assert parse("x", "{'age': [0, -1], sex: U}", []) == {"age": ["0", "-1"], "sex": "U"}
     assert parse("x", '"mass, g", depth [mm]', ["a"]) == ["mass, g", "depth [mm]"]
     for text, default in [("2.5", 1), ("nan", 0.5), ("[]", [1]), ("[1, a]", [1])]:
         with pytest.raises(BookError, match="x must be a"):

@@ -13,12 +13,17 @@ import numpy as np
 from IPython.display import publish_display_data
 from matplotlib.axes import Axes
 
+from .._numerics.arguments import real, whole
 from ..plots import render
 from . import BUILDING, GLUE_PREFIX
 from .files import write
-from .text import Markup, escape, fill, markdown, number, plain
+from .text import Markup, counted, escape, fill, markdown, number, plain
 
-__all__ = ["Markup", "Page", "escape", "number", "plain"]
+__all__ = ["Markup", "Page", "counted", "escape", "number", "plain", "real", "whole"]
+
+
+class ContradictionError(Exception):
+    """A sentence of the chapter is not true of this run."""
 
 
 class Page:
@@ -44,6 +49,11 @@ class Page:
     def say(self, markdown: str, **values: Any) -> None:
         """Show a paragraph. Each ``<name>`` in it is one of these values, or a quoted one."""
         _publish(fill(markdown, self._quoted | values))
+
+    def check(self, sentence: str, holds: Any) -> None:
+        """Stop the run if it contradicts these words of the chapter's text."""
+        if not np.all(holds):
+            raise ContradictionError(f"this run contradicts the text: “{sentence}”")
 
     def table(
         self, header: Sequence[str], rows: Iterable[Sequence[Any]], *, digits: int = 4

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import yaml
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from ..provenance import environment
@@ -100,6 +101,8 @@ def parse(name: str, text: str, default: Any) -> Any:
     """
     listed = isinstance(default, list)
     like = next(iter(default), "") if listed else default
+    if default == [] and text.startswith("{"):
+        return _by_name(name, text)
     if isinstance(like, str):
         return _words(text) if listed else text
     with suppress(ValueError, ZeroDivisionError, OverflowError):
@@ -110,6 +113,14 @@ def parse(name: str, text: str, default: Any) -> Any:
     wanted = f"a list of {kind}s" if listed else f"a {kind}"
     example = "" if default is None else f", such as {default}"
     raise BookError(f"{name} must be {wanted}{example}, got {text!r}")
+
+
+def _by_name(name: str, text: str) -> Any:
+    """Read a mapping such as {age: [0, -1]}, whose values stay text."""
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError:
+        raise BookError(f"{name} must be like {{age: [0, -1]}}, got {text!r}") from None
 
 
 def _words(text: str) -> list[str]:

@@ -34,6 +34,17 @@ def number(value: Any, digits: int = 3) -> str:
     return text.replace("-", "−").replace("inf", "∞")
 
 
+def counted(count: int, noun: str) -> str:
+    """Put a noun after its count.
+
+    Examples
+    --------
+    >>> counted(1, "feature"), counted(1200, "source sample")
+    ('1 feature', '1,200 source samples')
+    """
+    return f"{int(count):,} {noun}" if count == 1 else f"{int(count):,} {noun}s"
+
+
 def escape(text: str) -> str:
     r"""Keep text from being read as Markdown, TeX or HTML.
 
