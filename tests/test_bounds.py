@@ -149,3 +149,20 @@ def test_bounds_take_scipy_distributions():
 def test_bad_arguments_are_named(mixed, call, message):
     with pytest.raises(ValueError, match=message):
         call(mixed.problem, mixed.information)
+
+
+def test_the_lower_tail_is_enough_where_the_mixture_is_the_target():
+    problem = jb.TransferProblem({0: 0.3, 1: 0.7}, {0: 0.5, 1: 0.5}, 3, n_target=2, gamma=0.4)
+    given = problem, jb.Information(0.1, target=0.2), lambda x: x * x / 2 if x < 0 else 1 / 0
+    kl = jb.kl_divergence(problem.source, problem.target)
+    expected = 0.4 * math.sqrt(2 * (kl + 0.1)) + 0.6 * math.sqrt(2 * 0.2)
+    assert jb.cgf_bound(*given, interval=(-math.inf, 0), alpha1=0) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="needs both tails"):
+        jb.cgf_bound(*given, interval=(-math.inf, 0), alpha1=0.1)
+
+
+def test_the_search_over_alpha_leaves_a_wide_valley_for_a_deeper_narrow_one():
+    def valleys(x):
+        return np.minimum((x - 0.3) ** 2, 30 * abs(x - 0.7123) - 0.01)
+
+    assert jb.bounds.least_over_alpha(valleys) == pytest.approx((0.7123, -0.01), abs=1e-6)

@@ -11,11 +11,12 @@ import numpy as np
 from numpy import sqrt
 from numpy.typing import ArrayLike
 
-from ._numerics.arguments import Array, alphas, real, unwrap
+from ._numerics.arguments import Array, alphas, one_of, real, unwrap
 from ._numerics.edges import limit_at_edge, quietly, weighted
 from ._numerics.envelope import Envelope
-from ._numerics.grouping import against, grouped, mean, merged_points
-from ._numerics.minima import least_mean_root, minimize, unit_grid
+from ._numerics.grouping import Groups, against, grouped, mean, merged_points
+from ._numerics.minima import least_mean_root
+from ._numerics.minima import least_over_alpha as least_over_alpha
 from .divergences import from_mixture
 from .problem import Information, TransferProblem, per_sample
 
@@ -147,7 +148,8 @@ def cgf_bound(
         Ψ, an upper bound on the cumulant generating function of the centred loss, with W
         independent of Z ~ R. It is called with one float at a time, inside `interval`.
     interval : (float, float), optional
-        The open interval (b₋, b₊) around 0 where Ψ holds. Either end may be infinite.
+        The open interval (b₋, b₊) around 0 where Ψ holds. Either end may be infinite. It may
+        end at 0 if only one tail is needed, as (−∞, 0) at α1 = 0. Then α2 plays no part.
     alpha1, alpha2 : float in [0, 1]
         The parameters of the divergence (6).
 
@@ -170,6 +172,14 @@ def cgf_bound(
     alpha1, alpha2 = real("alpha1", alpha1, 0, 1), real("alpha2", alpha2, 0, 1)
     I_s, I_t = map(grouped, per_sample(problem, info))
     a, b = _from_mixture(problem, alpha1)
+
+    if psi.is_one_sided:
+        terms = [(problem.gamma, b, I_s), (1 - problem.gamma, a, I_t)]
+        return sum(
+            weight * float(psi.one_sided(float(a), shift + own.values) @ own.shares)
+            for weight, shift, own in terms
+            if weight
+        )
 
     def psi_hat(lam: float) -> float:
         return alpha2 * psi(lam / alpha2) + (1 - alpha2) * psi(-lam / (1 - alpha2))
@@ -235,13 +245,17 @@ def sub_gamma_bound(
     return float(weighted(problem.gamma, source, target))
 
 
-def best_alphas(problem: TransferProblem, info: Information) -> tuple[float, float]:
+def best_alphas(
+    problem: TransferProblem, info: Information, *, quantity: str = "gap"
+) -> tuple[float, float]:
     """Return the (α1, α2) that minimise Eq. (8), for a σ that does not depend on α1.
 
     Parameters
     ----------
     problem, info
         As for `gap_bound`.
+    quantity : "gap" or "excess_risk", optional
+        With the second, they minimise Eq. (14).
 
     Returns
     -------
@@ -255,7 +269,10 @@ def best_alphas(problem: TransferProblem, info: Information) -> tuple[float, flo
     >>> [round(alpha, 3) for alpha in jb.best_alphas(problem, jb.Information(0.01696))]
     [0.472, 0.528]
     """
+    one_of("quantity", quantity, ("gap", "excess_risk"))
     I_s, I_t = map(grouped, per_sample(problem, info))
+    if quantity == "excess_risk":  # its further term is a source sample's with no information
+        I_s = Groups(np.append(I_s.values, 0), np.append(I_s.shares, 1))
     logs = merged_points(problem.log_masses)
 
     def least_over_alpha2(alpha1: Array) -> Array:
@@ -264,8 +281,8 @@ def best_alphas(problem: TransferProblem, info: Information) -> tuple[float, flo
         target = 2 * sqrt(2 * a[:, None] + I_t.values) @ I_t.shares
         return weighted(problem.gamma, source, target)
 
-    alpha1, _ = minimize(least_over_alpha2, unit_grid(201), rounds=7)
-    return alpha1, best_alpha2(problem, info, alpha1)
+    alpha1, _ = least_over_alpha(least_over_alpha2)
+    return alpha1, float(least_mean_root(*_from_mixture(problem, alpha1), I_s)[0])
 
 
 def best_alpha2(problem: TransferProblem, info: Information, alpha1: ArrayLike) -> Any:

@@ -12,13 +12,13 @@ from ._measures.distributions import log
 from ._numerics.arguments import Array, reals
 from ._numerics.grouping import blocks
 from ._numerics.limits import require
-from ._numerics.minima import minimize, unit_grid
+from ._numerics.minima import least_over_alpha, minimize
 from .divergences import log_mixture, relative_entropy
 
 SEARCH_ENTRIES = 3000  # α1 is chosen on a table of at most this size
 BLOCK = 2**17  # entries at a time, which bounds the temporaries
 ENTRY_BYTES, ENTRY_COST = 100, 1000  # for each pair of hypothesis and outcome, at one α1
-SEARCH_POINTS = 80  # the most values of α1 that are tried
+SEARCH_POINTS = 80  # the values of α1 that are tried, with one valley
 SIGMA_COST = 10**4  # operations for one value, at every λ that is tried
 MASS_TOLERANCE = 1e-6
 
@@ -177,7 +177,7 @@ def at_best_mixture(term: Term, joint: Array, loss: Array, masses: Array) -> flo
         return term(weights, loss[rows], np.exp(log_r), a, budgets)
 
     thinned = _in_blocks(lambda x: bound(x, rows, weights), len(rows) * outcomes)
-    alpha1, _ = minimize(thinned, unit_grid(25), rounds=3)
+    alpha1, _ = least_over_alpha(thinned, points=25, rounds=3)
     return float(bound(np.array([alpha1]), slice(None), p_w / p_w.sum())[0])
 
 

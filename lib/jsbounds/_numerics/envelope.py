@@ -23,12 +23,13 @@ class Envelope:
     def __init__(self, cgf: Callable[[float], float], interval: Any) -> None:
         function("cgf", cgf)
         ends = reals("interval", interval, -math.inf)
-        if ends.shape != (2,) or not ends[0] < 0 < ends[1]:
+        if ends.shape != (2,) or not ends[0] <= 0 <= ends[1] or not ends.any():
             raise ValueError(
-                f"interval must be (b_minus, b_plus) with b_minus < 0 < b_plus, got {interval}"
+                f"interval must be (b_minus, b_plus) on either side of 0, got {interval}"
             )
         self.cgf = cgf
         self.reach = {1: float(ends[1]), -1: -float(ends[0])}
+        self.is_one_sided = not ends.all()
 
     def __call__(self, x: float) -> float:
         """Return Ψ(x). Where it overflows or is undefined it bounds nothing."""
@@ -53,17 +54,28 @@ class Envelope:
     def limits(self, a: float, budgets: Array, alpha2: float) -> Array:
         """Return the source's infimum in the limit α2 = 0 or 1, for each budget b + I."""
 
-        def one_tail(sign: int, cost: float) -> float:
-            return self._minimum(lambda x: self(sign * x), cost, self.reach[sign])
-
         def limit(budget: float) -> float:
             # The tail without weight has an infinite λ, unless the other one costs nothing.
             sign, cost, other = (1, a, budget) if alpha2 == 1 else (-1, budget, a)
             if cost == 0 or other == math.inf:
-                return one_tail(-sign, other)
-            return one_tail(sign, cost) + self._slope(-sign)
+                return self._one_tail(-sign, other)
+            return self._one_tail(sign, cost) + self._slope(-sign)
 
         return _each(limit, budgets)
+
+    def one_sided(self, a: float, budgets: Array) -> Array:
+        """Return a sample's term for each budget, if the tail that Ψ lacks is not needed."""
+        nats = {1: np.full_like(budgets, a), -1: budgets}  # that each tail must pay for
+        sign = -1 if self.reach[-1] else 1
+        if nats[-sign].any():
+            raise ValueError(
+                "this bound needs both tails, and so an interval with b_minus < 0 < b_plus. "
+                "The lower tail alone is enough at alpha1 = 0."
+            )
+        return _each(lambda cost: self._one_tail(sign, cost), nats[sign])
+
+    def _one_tail(self, sign: int, cost: float) -> float:
+        return self._minimum(lambda x: self(sign * x), cost, self.reach[sign])
 
     def _minimum(self, psi_hat: Side, cost: float, reach: float) -> float:
         """Minimise (psi_hat(λ) + cost) / λ over λ in (0, reach)."""

@@ -9,6 +9,7 @@ from .edges import quietly, weigh
 from .grouping import Groups, blocks, require_terms
 
 FIXED_POINT_STEPS = 20
+VALLEYS = 3
 
 
 def minimize(f: Callable[[Array], Array], grid: Array, rounds: int) -> tuple[float, float]:
@@ -24,10 +25,37 @@ def minimize(f: Callable[[Array], Array], grid: Array, rounds: int) -> tuple[flo
     return float(grid[np.argmin(values)]), float(values.min())
 
 
-def unit_grid(points: int) -> Array:
-    """Return points of [0, 1] that include both ends and crowd towards them."""
+def least_over_alpha(
+    f: Callable[[Array], Array], *, points: int = 201, rounds: int = 7
+) -> tuple[float, float]:
+    """Return the α in [0, 1] at which a bound such as Eq. (8) is least, and its value there.
+
+    It scans a grid that crowds towards both ends, and closes in on each of its three lowest
+    valleys, so a local minimum does not stop it.
+
+    Parameters
+    ----------
+    f : callable
+        From an array of α to an array of values, which may be infinite.
+    points, rounds : int, optional
+        The size of the grid, and how often to close in, eightfold each time.
+
+    Examples
+    --------
+    >>> from jsbounds.bounds import least_over_alpha
+    >>> round(least_over_alpha(lambda x: abs(x - 0.2) * abs(x - 0.9) - x / 10)[0], 6)
+    0.9
+    """
     logits = np.sinh(np.linspace(-4, 4, points))
-    return np.concatenate([[0], 1 / (1 + np.exp(-logits)), [1]])
+    grid = np.concatenate([[0], 1 / (1 + np.exp(-logits)), [1]])
+    values = f(grid)
+    padded = np.pad(values, 1, constant_values=np.inf)
+    is_valley = (values < padded[:-2]) & (values <= padded[2:])
+    valleys = sorted(np.flatnonzero(is_valley).tolist(), key=lambda k: values[k])[:VALLEYS] or [
+        0
+    ]
+    found = [minimize(f, grid[max(k - 1, 0) : k + 2], rounds) for k in valleys]
+    return min(found, key=lambda pair: pair[1])
 
 
 @quietly
