@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from scipy.spatial.distance import jensenshannon
 
 import jsbounds as jb
@@ -93,10 +93,20 @@ def test_untied_against_a_scalar_search():
     assert rivals.untied(analysis) == pytest.approx(least)
 
 
-def test_a_learner_that_ignores_the_data_still_pays_for_its_entropy():
-    analysis = jb.analyze(jb.TransferProblem(COIN, COIN, 8), jb.Gibbs([0, 1], zero_one, 0))
-    assert rivals.discrepancy(analysis) == pytest.approx(0, abs=1e-12)
-    assert rivals.whole_sample(analysis) == pytest.approx(math.sqrt(2 * math.log(2) / 8) / 2)
+@pytest.mark.parametrize("tau", [0, 5])
+def test_a_randomised_learner_pays_for_its_information_and_not_its_entropy(tau):
+    coin = {0: 0.5, 1: 0.5}
+    given = jb.TransferProblem(coin, coin, 100), jb.Gibbs([0, 1], lambda w, z: w != z, tau)
+    heads = np.arange(101)
+    chance = special.expit(tau * (2 * heads - 100) / 100)
+    nats = math.log(2) - stats.binom.pmf(heads, 100, 0.5) @ stats.bernoulli(chance).entropy()
+    exact = jb.analyze(*given)
+    assert exact.total_information == pytest.approx(nats, abs=1e-12)
+    assert rivals.whole_sample(exact) == pytest.approx(math.sqrt(abs(nats) / 200), abs=1e-8)
+    by_entropy = math.sqrt(math.log(2) / 200)
+    assert rivals.whole_sample(jb.simulate(*given, repeats=500)) == pytest.approx(
+        by_entropy, 1e-3
+    )
 
 
 @pytest.mark.parametrize("n", [1, 7, 50])

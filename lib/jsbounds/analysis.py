@@ -14,7 +14,7 @@ from ._engines.trainers import Plan
 from ._measures.distributions import align, can_be_listed, finite
 from ._numerics.arguments import Array, instance, whole
 from ._numerics.limits import NotApplicableError
-from .divergences import mutual_information
+from .divergences import entropy, mutual_information
 from .learners import Laws, Learner, Model
 from .problem import Information, TransferProblem
 
@@ -103,6 +103,15 @@ class Analysis:
             _information(self.laws.source) if gamma > 0 else 0,
             target=_information(self.laws.target) if gamma < 1 else 0,
         )
+
+    @cached_property
+    def total_information(self) -> float:
+        """I(W; Z^M) in nats, for the whole training set. An estimate has none."""
+        if self.estimated:
+            raise NotApplicableError("needs an exact analysis")
+        if self.learner is None:  # the training set decides W
+            return entropy(self.laws.p_w)
+        return float(self._engine.total_information(self.laws.p_w))
 
     @property
     def standard_errors(self) -> Mapping[str, float]:

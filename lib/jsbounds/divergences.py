@@ -129,3 +129,9 @@ def mutual_information(given: Array, masses: Array) -> float:
     log_marginal = np.log(np.maximum(masses @ given, 5e-324))
     kl = [relative_entropy(log(given[rows]), log_marginal) for rows in blocks(*given.shape)]
     return float(masses @ np.hstack(kl))
+
+
+def entropy(masses: Array) -> float:
+    """Return H in nats. The masses are rescaled, since 1 + round-off would make it negative."""
+    shares = masses[masses > 0] / masses.sum()
+    return float(shares @ np.log(1 / shares.clip(1e-300)))

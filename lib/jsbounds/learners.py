@@ -1,13 +1,14 @@
 """Learners, and the joint laws of (W, Z_i): all that the paper's results see of a learner."""
 
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._measures.distributions import Distribution
 from ._numerics.arguments import Array, checked_hypotheses, function, real
 
 Loss = Callable[[Any, Any], Any]
@@ -112,7 +113,7 @@ class EWRM(_FiniteLearner):
 
 @dataclass(frozen=True)
 class Gibbs(_FiniteLearner):
-    """Draw W with probability proportional to exp(−τ × the training loss (2)).
+    """Draw W with probability proportional to its prior × exp(−τ × the training loss (2)).
 
     Parameters
     ----------
@@ -120,6 +121,8 @@ class Gibbs(_FiniteLearner):
         As for `EWRM`.
     inverse_temperature : float
         The finite τ ≥ 0. At 0 the data are ignored, and as τ grows this becomes `EWRM`.
+    prior : sequence of floats, or mapping from hypothesis to float, optional
+        A mass for each hypothesis. They must sum to 1, and are equal by default.
 
     Examples
     --------
@@ -131,18 +134,38 @@ class Gibbs(_FiniteLearner):
     """
 
     inverse_temperature: float
+    _: KW_ONLY
+    prior: Any = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         t = real("inverse_temperature", self.inverse_temperature)
         vars(self).update(inverse_temperature=t)
+        if self.prior is not None:
+            vars(self).update(prior=self._checked_prior())
+
+    def _checked_prior(self) -> tuple[float, ...]:
+        masses = self.prior
+        if isinstance(masses, Mapping):
+            masses = [masses.get(w, 0) for w in self.hypotheses]
+        if np.shape(masses) != (len(self.hypotheses),):
+            raise ValueError(
+                f"prior must have a mass for each of {len(self.hypotheses)} hypotheses, "
+                f"got {reprlib.repr(self.prior)}"
+            )
+        return tuple(Distribution(dict(enumerate(masses)), "prior").values())
 
     def probabilities(self, training_losses: Array) -> Array:
         """Return the softmax. The least loss goes first, so that no τ can overflow it."""
-        weights = training_losses - training_losses.min(axis=-1, keepdims=True)
+        losses = training_losses
+        if self.prior:  # a hypothesis without mass must not be the least
+            losses = np.where(self.prior, losses, losses.max(axis=-1, keepdims=True))
+        weights = losses - losses.min(axis=-1, keepdims=True)
         with np.errstate(over="ignore"):
             weights *= -self.inverse_temperature
         np.exp(weights, out=weights)
+        if self.prior:
+            weights *= self.prior
         weights /= weights.sum(axis=-1, keepdims=True)
         return np.asarray(weights)
 

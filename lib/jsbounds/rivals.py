@@ -6,17 +6,16 @@ law of Z_i given W. "Weighted" means γ times the source's term plus 1 − γ ti
 """
 
 import numpy as np
-import scipy  # its parts load on first use
 
 from ._measures.distributions import log
 from ._numerics.arguments import Array, is_number
 from ._numerics.grouping import blocks
 from ._numerics.limits import NotApplicableError
-from ._numerics.minima import minimize, unit_grid
+from ._numerics.minima import least_over_alpha
 from .analysis import Analysis
 from .compare.baselines import Bound, by_domain, finite_loss_bounds, half_range, resolved_laws
 from .compare.sharp import sharp_bound
-from .divergences import from_mixture
+from .divergences import entropy, from_mixture
 
 BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
 
@@ -45,11 +44,10 @@ def discrepancy(analysis: Analysis) -> float:
 def whole_sample(analysis: Analysis) -> float:
     r"""Pay for the shift as `discrepancy` does, and for the whole training set at once.
 
-    .. math:: \gamma D + \sigma\sqrt{2 H(W)\,(\gamma^2/n_s + (1-\gamma)^2/n_t)}
+    .. math:: \gamma D + \sigma\sqrt{2 I(W; Z^M)\,(\gamma^2/n_s + (1-\gamma)^2/n_t)}
 
-    The entropy H(W) equals :math:`I(W; Z^M)` for a deterministic learner, and exceeds it for
-    a randomised one. A simulation understates it if it misses likely hypotheses. In the
-    style of Ben-David et al., and of Xu and Raginsky.
+    For a simulation the entropy H(W), which is no smaller, takes the information's place. In
+    the style of Ben-David et al., and of Xu and Raginsky.
 
     Examples
     --------
@@ -60,12 +58,10 @@ def whole_sample(analysis: Analysis) -> float:
     2.784
     """
     sigma, problem, gamma = half_range(analysis), analysis.problem, analysis.problem.gamma
-    p_w = resolved_laws(
-        analysis
-    ).p_w  # rescaled, since 1 + round-off would make the entropy negative
-    entropy = scipy.special.entr(p_w / p_w.sum()).sum()
+    p_w = resolved_laws(analysis).p_w
+    nats = entropy(p_w) if analysis.estimated else analysis.total_information
     squared_weights = gamma**2 / problem.n_source + (1 - gamma) ** 2 / max(problem.n_target, 1)
-    sampling = np.sqrt(2 * entropy * squared_weights)
+    sampling = np.sqrt(2 * nats * squared_weights)
     return float(gamma * _largest_shift(analysis) + sigma * sampling)
 
 
@@ -176,7 +172,7 @@ def untied(analysis: Analysis) -> float:
         a, b = from_mixture(problem.log_masses, alpha1)
         return np.asarray(np.sqrt(a) + np.sqrt(b + info.source))
 
-    _, source = minimize(both_tails, unit_grid(41), rounds=4)
+    _, source = least_over_alpha(both_tails, points=41, rounds=4)
     roots = problem.gamma * source + (1 - problem.gamma) * np.sqrt(info.target)
     return float(np.sqrt(2) * sigma * roots)
 

@@ -173,3 +173,21 @@ def own(rule):
 def test_bad_learners_are_named(make, error, message):
     with pytest.raises(error, match=message):
         _ = jb.analyze(COIN, make()).gap
+
+
+@pytest.mark.parametrize("prior", [[0.2, 0.8, 0], {0: 0.2, 1: 0.8}])
+@pytest.mark.parametrize("tau", [0, 2, 1e308])
+def test_a_gibbs_learner_starts_from_its_prior(prior, tau):
+    learner = jb.Gibbs(range(3), lambda w, z: abs(w - z), tau, prior=prior)
+    odds = 0.25 * np.exp(-tau)  # of hypothesis 0, which is 1 worse. The best has no mass
+    p_w = jb.analyze(jb.TransferProblem({2: 1}, {2: 1}, 3), learner).laws.p_w
+    assert p_w == pytest.approx([odds / (1 + odds), 1 / (1 + odds), 0])
+
+
+@pytest.mark.parametrize(
+    ("prior", "message"),
+    [([0.5, 0.5], "for each of 3"), ([1, 1, 1], "sum to 1"), ([2, -1, 0], r"prior\[1\]")],
+)
+def test_a_bad_prior_is_named(prior, message):
+    with pytest.raises(ValueError, match=message):
+        jb.Gibbs(range(3), max, 1, prior=prior)

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from .._measures.distributions import log
 from .._numerics.arguments import Array, checked_hypotheses, labels
 from .._numerics.grouping import blocks
 from .._numerics.limits import MAX_OPERATIONS, require, require_countable
+from ..divergences import relative_entropy
 from ..learners import Laws, Learner
 from ..problem import TransferProblem
 from .counts import Counts, count_vectors, law_of_one_sample, n_count_vectors, sample_sizes
@@ -53,6 +55,15 @@ class Enumeration:
             source += (chosen @ p_t[j] * p_s[i]) @ z_s[i]
             target += (p_s[i] @ chosen * p_t[j]) @ z_t[j]
         return Laws(labels(self.hypotheses), labels(self.outcomes), loss, source, target)
+
+    def total_information(self, p_w: Array) -> float:
+        """Return I(W; Z^M), the mean divergence of the learner's probabilities from P_W."""
+        (s, p_s), (t, p_t) = map(count_vectors, self.sizes, self.masses)
+        log_p_w = np.log(p_w.clip(5e-324))
+        return sum(
+            float(p_s[i] @ relative_entropy(log(np.moveaxis(chosen, 0, -1)), log_p_w) @ p_t[j])
+            for i, j, chosen in self._choices(s, t)
+        )
 
     def _choices(self, s: Counts, t: Counts) -> Iterator[tuple[slice, slice, Array]]:
         """Yield blocks of P(W | counts), indexed by hypothesis, source and target counts."""
