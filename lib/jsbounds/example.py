@@ -3,6 +3,7 @@
 The paper leaves p_t and the list of α1 unstated. The defaults here are our choices.
 """
 
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,10 +12,11 @@ from numpy.typing import ArrayLike
 
 from . import bounds
 from ._numerics.arguments import Array, real, reals, whole
-from ._numerics.edges import weighted
+from ._numerics.edges import quietly, weighted
 from .analysis import Analysis, analyze
 from .compare.table import compare_bounds
 from .divergences import js_divergence
+from .learners import EWRM, Gibbs
 from .problem import Information, TransferProblem
 
 SIGMA = 2  # the loss lies in [0, 4]
@@ -70,6 +72,57 @@ def source_only(n_source: int, *, p_s: float = 0.48, p_t: float = 0.5) -> Transf
     return example_problem(p_s=p_s, p_t=p_t, n_source=n_source, n_target=0, gamma=1)
 
 
+def gallery() -> dict[str, Analysis]:
+    """Return the field's standard problems, on which to try a bound on the gap (4).
+
+    ==================== ==================================================================
+    Name                 What it shows
+    ==================== ==================================================================
+    Figure 1             The paper's example with 30 source samples: KL is infinite
+    Figure 2             The same with 20 + 10 samples: the gap is negative
+    coins, shift         Biases 0.45 and 0.55, and one hypothesis: (9) is all but attained
+    coins, overfitting   A fair coin, copied 55% of the time: the same, with no shift
+    harmless shift       The domains share no outcome, and no hypothesis can tell
+    moved threshold      A `Gibbs` classifier, where the domains disagree on a label
+    normal, no shift     The mean of 10 standard normal samples: the loss has no range
+    normal, shifted      The mean of 30, for a target whose mean is 1
+    ==================== ==================================================================
+
+    Examples
+    --------
+    >>> from jsbounds import example
+    >>> round(example.gallery()["normal, no shift"].gap, 4)
+    0.2
+    """
+    from scipy.stats import norm  # slow to load
+
+    low, fair, high = ({0: 1 - bias, 1: bias} for bias in (0.45, 0.5, 0.55))
+    harmless = TransferProblem({0: 0.4, 1: 0.6}, {2: 0.4, 3: 0.6}, 20, n_target=10, gamma=0.3)
+    from_1 = {(0, 0): 0.4, (1, 1): 0.3, (2, 1): 0.3}  # pairs of a feature and its label
+    from_2 = {(0, 0): 0.3, (1, 0): 0.3, (2, 1): 0.4}
+    moved = TransferProblem(from_1, from_2, 4, n_target=2, gamma=0.5)
+    copier = Gibbs([0, 1], operator.ne, np.log(0.55 / 0.45))
+    return {
+        "Figure 1": analyze(source_only(30)),
+        "Figure 2": analyze(example_problem()),
+        "coins, shift": analyze(TransferProblem(low, high, 1), EWRM([0], operator.ne)),
+        "coins, overfitting": analyze(TransferProblem(fair, fair, 1), copier),
+        "harmless shift": analyze(harmless, EWRM([0, 1], _wrong_parity)),
+        "moved threshold": analyze(moved, Gibbs(range(4), _wrong_side, 5)),
+        "normal, no shift": analyze(TransferProblem(norm(), norm(), 10)),
+        "normal, shifted": analyze(TransferProblem(norm(), norm(1), 30)),
+    }
+
+
+def _wrong_parity(w: int, z: int) -> bool:
+    return w != z % 2
+
+
+def _wrong_side(threshold: int, z: tuple[int, int]) -> bool:
+    feature, label = z
+    return (feature >= threshold) != label
+
+
 def figure1_data(
     *,
     p_s: float = 0.48,
@@ -113,6 +166,7 @@ def figure2_data(
     return {"alpha1": alpha1, "alpha2": alpha2, "bound": bound}
 
 
+@quietly
 def swapped_formula(
     problem: TransferProblem, info: Information, alpha1: ArrayLike, alpha2: Array
 ) -> Any:

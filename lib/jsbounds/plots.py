@@ -2,12 +2,14 @@
 
 import io
 import logging
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
@@ -19,6 +21,8 @@ from .problem import TransferProblem
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
 COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY]
 DASHES: list[Any] = ["-", "--", "-.", (0, (1, 1)), (0, (6, 1, 1, 1, 1, 1))]
+
+_SHADES = LinearSegmentedColormap.from_list("shades", ["white", SKY])
 
 # A quantity looks the same in every chapter.
 STYLE: dict[str, dict[str, Any]] = {
@@ -149,6 +153,44 @@ def bars(
     axes.invert_yaxis()
     axes.use_sticky_edges = False
     axes.margins(x=0.2)
+
+
+def _short(value: float) -> str:
+    return f"{value:.3f}" if abs(value) < 1 else f"{value:#.3g}".removesuffix(".")
+
+
+@_styled
+def league(table: Any) -> Axes:
+    """Draw a DataFrame with a column for each problem, bounds in its rows, and the truth last.
+
+    The closer a bound comes to its column's best, the darker it is. One that says no more than
+    the first row is white.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from jsbounds.plots import league
+    >>> axes = league(pd.DataFrame({"coin": {"trivial": 1, "mine": 0.2, "true gap": 0.1}}))
+    """
+    values = table.to_numpy(float)
+    bounds, truth = values[:-1], values[-1]
+    heights = bounds - np.minimum(truth, 0) + 1e-9
+    closeness = np.nanmin(heights, axis=0) / heights
+    shades = np.vstack([np.where(bounds < bounds[0], 0.1 + 0.9 * closeness, 0), 0 * truth])
+    (axes,) = panels("", "", height=0.27 * len(table))
+    axes.imshow(shades, cmap=_SHADES, vmin=0, vmax=1, aspect="auto")
+    for (row, column), value in np.ndenumerate(values):
+        text = "" if np.isnan(value) else _short(value).replace("inf", "∞").replace("-", "−")
+        weight = "bold" if shades[row, column] > 0.995 else "normal"
+        axes.text(column, row, text, ha="center", va="center", size=8.5, weight=weight)
+    headers = [textwrap.fill(name, 9, break_long_words=False) for name in table]
+    axes.set_xticks(range(len(table.columns)), headers, size=8)
+    axes.set_yticks(range(len(table)), table.index, size=9.5)
+    axes.xaxis.tick_top()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.axhline(len(table) - 1.5, **STYLE["truth"], lw=1)
+    return axes
 
 
 @_styled

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit, rel_entr
+from scipy.special import rel_entr
 
 from . import bounds
-from ._numerics.arguments import Array
+from ._numerics.arguments import Array, real, whole
 from .analysis import Analysis, analyze
+from .compare.cgfs import true_cgf_of
 from .compare.sharp import best_lambdas, dual
 from .learners import EWRM, Gibbs
 from .problem import TransferProblem
@@ -103,11 +104,31 @@ def with_least_sigma(analysis: Analysis) -> tuple[float, Trial]:
     1.51
     """
     given = analysis.problem, analysis.information
-    alpha1 = [*expit(np.linspace(-8, 4, 49)), bounds.best_alphas(*given)[0]]
-    alpha2, loss = bounds.best_alpha2(*given, alpha1), analysis.laws.loss
-    trials = [Trial(analysis, *pair) for pair in zip(alpha1, alpha2, strict=True)]
-    values = [t.call(bounds.gap_bound, smallest_sigma(t.product, loss)) for t in trials]
-    return min(values), trials[np.argmin(values)]
+
+    def trial(alpha1: float) -> Trial:
+        return Trial(analysis, alpha1, bounds.best_alpha2(*given, alpha1))
+
+    def eq_8(alpha1: float) -> float:
+        t = trial(alpha1)
+        return t.call(bounds.gap_bound, smallest_sigma(t.product, analysis.laws.loss))
+
+    alpha1, least = bounds.least_over_alpha(np.vectorize(eq_8, [float]), points=25, rounds=3)
+    return least, trial(alpha1)
+
+
+def with_true_cgf(analysis: Analysis, *, alpha1: float | None = None) -> float:
+    """Return Eq. (32) with the true CGF as its envelope, at the best α2, and α1 unless given.
+
+    The domains must be finite, or the learner a mean of normal samples.
+
+    Examples
+    --------
+    >>> from jsbounds import example, proof
+    >>> round(proof.with_true_cgf(example.gallery()["normal, shifted"]), 4)
+    1.6572
+    """
+    cgf = true_cgf_of(analysis)
+    return cgf.js_best() if alpha1 is None else cgf.eq_32(real("alpha1", alpha1, 0, 1))
 
 
 def _independent(t: Trial) -> tuple[Array, Array]:
@@ -201,7 +222,7 @@ def worst_losses(problem: TransferProblem, nats: float) -> tuple[float, Array, A
     >>> proof.worst_losses(example.source_only(1), nats=0.2)[1].round(2)
     array([0.  , 0.63, 1.  ])
     """
-    given = np.exp(problem.log_masses), 1.0, np.array([nats, 0])
+    given = np.exp(problem.log_masses), 1.0, np.array([real("nats", nats), 0])
     lambdas = best_lambdas(*given)
     _, f, g, _ = dual(*given, *lambdas)
     return lambdas[0], f, g[0]
@@ -218,15 +239,20 @@ def attaining(problem: TransferProblem, nats: float, copies: int) -> Analysis:
     >>> round(run.gap / jb.rivals.sharp(run), 2)
     1.0
     """
-    lambda_s, f, _ = worst_losses(problem, nats)
+    lambda_s, f, g = worst_losses(problem, nats)
+    copies = whole("copies", copies, 1)
     source, target = (
         {(z, u): mass / copies for z, mass in enumerate(masses) for u in range(copies)}
         for masses in np.exp(problem.log_masses)
     )
 
+    # On a sample that no hypothesis gets right, the learner could spend nothing.
+    is_learnt = (problem.log_masses[0] > -np.inf) & (g < f - 1 / copies)
+    losers = np.minimum(np.round(copies * f), np.where(is_learnt, copies - 1, copies))
+
     def loss(w: int, outcome: tuple[int, int]) -> bool:
         z, u = outcome
-        return bool((w - u) % copies < round(copies * f[z]))
+        return bool((w - u) % copies < losers[z])
 
     return analyze(TransferProblem(source, target, 1), Gibbs(range(copies), loss, lambda_s))
 

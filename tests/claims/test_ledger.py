@@ -45,7 +45,8 @@ def test_the_committed_record_verifies_and_nothing_is_written(figures):
     text = verification.as_text(report)
     for label, n in report["counts"].items():
         assert n == [row["label"] for row in report["claims"]].count(label)
-        assert n == text.count(f"{label} (") - (label == "confirmed")  # ours is confirmed too
+        ours = report["counts"][verification.OURS] if label == "confirmed" else 0
+        assert n + ours == text.count(f"{label} (")
 
 
 @pytest.mark.slow

@@ -126,3 +126,13 @@ def test_a_sharp_bound_that_is_too_small_or_not_sharp(monkeypatch, factor):
         jb.rivals, "sharp_bound", lambda *given: factor * jb.sharp_bound(*given)
     )
     assert CHECKS["sharp_bound_is_attained"]().verdict == NOT_REPRODUCED
+
+
+@pytest.mark.parametrize("nats", [0, 1])
+def test_a_bound_on_the_excess_risk_without_one_of_its_terms(monkeypatch, nats):
+    def partial(problem, info, ends):
+        is_shift = info == jb.Information(0, target=0)
+        return jb.sharp_bound(problem, info, ends) if is_shift != nats else 1e-9
+
+    monkeypatch.setattr("jsbounds.compare.baselines.sharp_bound", partial)
+    assert CHECKS["sharp_bound_on_excess_risk"]().verdict == NOT_REPRODUCED

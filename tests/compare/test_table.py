@@ -1,5 +1,6 @@
 import json
 import math
+import operator
 import pickle
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import optimize, special, stats
 import jsbounds as jb
 from jsbounds import rivals
 from jsbounds._numerics.limits import NotApplicableError
+from jsbounds.example import gallery
 from jsbounds.tilting import worst_mean
 
 
@@ -119,11 +121,78 @@ def test_an_estimated_gap_is_given_with_its_error(source_only):
 def test_an_unbounded_loss_has_no_sigma():
     analysis = jb.analyze(jb.TransferProblem(stats.norm(), stats.norm(1), 20))
     bounds = jb.compare_bounds(analysis, extra=rivals.ALL)
-    assert repr(bounds).count("does not apply: the loss is unbounded") == 10
-    assert repr(bounds).count("does not apply") == len(bounds) - 1
+    assert repr(bounds).count("does not apply: the loss is unbounded") == 7
+    assert repr(bounds).count("does not apply") == len(bounds) - 5
     assert bounds["trivial"] == math.inf
     with pytest.raises(NotApplicableError, match="unbounded"):
-        bounds["js"]
+        bounds["phi"]
+
+
+def test_a_sweep_has_nan_where_a_row_does_not_apply_and_the_truth_beside_it():
+    runs = gallery()
+    tables = {name: jb.compare_bounds(run, extra=rivals.ALL) for name, run in runs.items()}
+    sweep = pd.DataFrame(tables)
+    league = pd.DataFrame({name: table.with_truth() for name, table in tables.items()})
+    assert sweep.equals(league[:-1]) and list(league.index) == [*tables["Figure 1"], "true gap"]
+    assert list(sweep.columns[sweep.loc["phi"].isna()]) == [
+        "normal, no shift",
+        "normal, shifted",
+    ]
+    assert league.loc["true gap"].tolist() == [run.gap for run in runs.values()]
+    assert not (sweep < league.loc["true gap"] - 1e-9).any(axis=None)
+    assert math.isnan(pd.Series(tables["normal, shifted"])["phi"])
+    assert b"jsbounds" not in pickle.dumps(sweep)
+    with pytest.raises(ValueError, match="ZeroDivisionError"):  # a fault is not hidden as NaN
+        pd.DataFrame({1: jb.compare_bounds(runs["coins, shift"], extra={"x": lambda a: 1 / 0})})
+
+
+@pytest.mark.parametrize(
+    ("setting", "truth", "tuned", "sharp"),
+    [("mixed", 0.09981, 3.218, 1.61141), ("source_only", 0.96872, 6.634, 4)],
+)
+def test_bounds_on_the_excess_risk(request, setting, truth, tuned, sharp):
+    run = request.getfixturevalue(setting)
+    table = jb.compare_bounds(run, quantity="excess_risk")
+    grid = np.linspace(0, 1, 801)
+    eq_14 = jb.excess_risk_bound(
+        run.problem, run.information, 2, alpha1=grid[:, None], alpha2=grid
+    )
+    assert table.with_truth() == pytest.approx(
+        {
+            "trivial": 4,
+            "js": eq_14[400, 400],
+            "js_best": tuned,
+            "sharp": sharp,
+            "true excess risk": truth,
+        },
+        rel=2e-4,
+    )
+    assert 0 <= eq_14.min() - table["js_best"] < 1e-4
+    variation = abs(run.masses[0] - run.masses[1]).sum() / 2
+    assert table["sharp"] == pytest.approx(
+        min(4, rivals.sharp(run) + 4 * run.problem.gamma * variation)
+    )
+
+
+class Restless(jb.EWRM):
+    def probabilities(self, training_losses):
+        return (super().probabilities(training_losses) + 0.5) / 2
+
+
+@pytest.mark.parametrize(
+    "learner", [jb.Gibbs([0, 1], operator.ne, 1), Restless([0, 1], operator.ne)]
+)
+def test_only_ewrm_has_our_rows_on_the_excess_risk_and_a_users_row_is_marked(mixed, learner):
+    extra = {"low": lambda a: a.excess_risk / 2, "high": lambda a: a.excess_risk}
+    table = jb.compare_bounds(
+        jb.analyze(mixed.problem, learner), extra=extra, quantity="excess_risk"
+    )
+    assert repr(table).count("does not apply: the learner is not EWRM") == 3
+    assert [
+        row.split()[0]
+        for row in repr(table).splitlines()
+        if "below the true excess risk" in row
+    ] == ["low"]
 
 
 def test_names_and_reasons_stay_text(mixed):

@@ -41,6 +41,17 @@ def of_laws(problem: TransferProblem) -> tuple[float, float, float]:
     return mu_s - mu_t, nu_s, nu_t
 
 
+def of_estimate(problem: TransferProblem) -> tuple[float, float]:
+    """Return the mean and the variance of W."""
+    means, variances = np.transpose(
+        [_moments(k, getattr(problem, k)) for k in ("source", "target")]
+    )
+    shares = np.array([problem.gamma, 1 - problem.gamma])
+    return float(shares @ means), float(
+        shares * np.array(sample_weights(problem), float) @ variances
+    )
+
+
 def variance_of(z: Array, masses: Array) -> float:
     """Return the variance of these values."""
     return float(masses @ (z - masses @ z) ** 2)

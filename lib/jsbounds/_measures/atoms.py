@@ -146,6 +146,6 @@ def _on_integers(laws: list[Continued], fine: bool) -> list[Piece]:
     best, rival = (both(laws, points, fit) + log_weights for fit in (BEST, RIVAL))
     ends = [End.at_infinity(side) for side in (-1, 1) if side * math.inf in supports]
     return [
-        Piece(best, rival, _UNDERFLOW),
+        Piece(best, rival, _UNDERFLOW, points),
         *(piece for end in ends for piece in end.pieces(laws, fine)),
     ]

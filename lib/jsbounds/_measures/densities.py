@@ -41,6 +41,7 @@ def on_densities(p: Any, q: Any, fine: bool) -> list[Piece]:
         both(densities, rule.nodes) + rule.log_weights,
         both(densities, rule.nodes, RIVAL) + rule.log_weights,
         "SciPy's log density of one may underflow or overflow where the other has mass",
+        rule.nodes,
     )
     rough = _rough(densities, rule.left, rule.right, masses(rule.left, rule.right))
     return [body, rough, *(piece for end in ends for piece in end.pieces(densities, fine))]
@@ -130,7 +131,8 @@ def _masses(law: Any, quantiles: Array, left: Array, right: Array) -> Array:
 def _rough(densities: list[Continued], left: Array, right: Array, masses: Array) -> Piece:
     """Scale the nodes of the cells that did not settle to the masses that the CDFs give."""
     half = (right - left)[:, None] / 2
-    logs = both(densities, left[:, None] + half * (1 + NODES)) + np.log(half * WEIGHTS)
+    points = left[:, None] + half * (1 + NODES)
+    logs = both(densities, points) + np.log(half * WEIGHTS)
     correction = np.log(masses) - np.logaddexp.reduce(logs, axis=-1)
     correction[~(np.isfinite(correction) & (masses > MIN_CDF_MASS))] = 0
     heaviest = left[np.argmax(np.nan_to_num(masses).max(axis=0))] if left.size else 0
@@ -138,4 +140,5 @@ def _rough(densities: list[Continued], left: Array, right: Array, masses: Array)
         (logs + correction[..., None]).reshape(2, -1),
         logs.reshape(2, -1),
         f"a density has a pole or is too rough for floating point near {heaviest:.6g}",
+        points.ravel(),
     )

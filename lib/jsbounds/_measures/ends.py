@@ -52,7 +52,8 @@ class End:
         best, rival = (logs(rule.nodes, fit) + rule.log_weights for fit in (BEST, RIVAL))
         inwards = self.path.direction == INWARDS
         what = f"a pole at {self.path.origin:.6g}" if inwards else "a heavy tail"
-        pieces = [Piece(best, rival, f"{what} reaches beyond floating point")]
+        points = self.path.point(rule.nodes)
+        pieces = [Piece(best, rival, f"{what} reaches beyond floating point", points)]
 
         ladders = np.array([logs(LADDER, fit) for fit in (BEST, RIVAL)])
         for order in ([0, 1], [1, 0]):

@@ -34,6 +34,7 @@ class Piece(NamedTuple):
     logs: Array
     rival: Array | None = None
     cause: str = ""
+    points: Array | None = None  # where the masses are, if they are anywhere
 
 
 class Rule(NamedTuple):

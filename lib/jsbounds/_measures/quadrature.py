@@ -17,10 +17,11 @@ from .atoms import on_atoms
 from .densities import on_densities
 from .distributions import Distribution, ListedLaw, align, log
 from .gauss import Piece
-from .scipy_laws import is_continuous, label
+from .scipy_laws import is_continuous, label, unshifted
 
 DISAGREEMENT = 1e-7  # between two estimates. A tenth of the accuracy that the manual states
 TOTAL_TOLERANCE = 1e-5
+FARTHEST = 1e150  # so that a point can be squared
 NEGLIGIBLE = 1e-25  # a point's share of any divergence
 
 
@@ -79,6 +80,22 @@ def quadrature(p: Any, q: Any, *, fine: bool = False) -> Quadrature:
         cause = f"SciPy's masses add up to {totals[0]:.9g} and {totals[1]:.9g}"
         doubts.append(Doubt(scaled, logs, cause, math.inf))
     return Quadrature(scaled, tuple(doubts))
+
+
+def on_points(law: Any, centre: float, scale: float) -> tuple[Array, Array]:
+    """Return points and log masses for one law, which are fine within a scale of a centre."""
+    from scipy import stats  # slow to load
+
+    if isinstance(law, Distribution):
+        return np.array(list(law), dtype=float), log(law.on(law))
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        if is_continuous(law):
+            pieces, loc = on_densities(law, stats.norm(centre, scale), False), 0.0
+        else:
+            pieces, loc = on_atoms(law, law, False), float(unshifted(law)[1])
+    points = np.hstack([piece.points for piece in pieces if piece.points is not None]) + loc
+    logs = np.hstack([piece.logs[0] for piece in pieces if piece.points is not None])
+    return points.clip(-FARTHEST, FARTHEST), logs - np.logaddexp.reduce(logs)
 
 
 def _doubt(piece: Piece) -> Doubt | None:

@@ -1,16 +1,14 @@
 """Claims of Appendix D, and the abstract's claim about unbounded losses."""
 
-from typing import Any
-
 import numpy as np
 
 from .. import bounds
-from .._numerics.arguments import Array
 from ..analysis import analyze
+from ..compare.table import compare_bounds
 from ..divergences import kl_divergence
 from ..learners import EWRM
-from ..problem import Information, TransferProblem
-from ..proof import Trial, jensen_sides, sub_gamma_counterexamples, true_cgf
+from ..problem import TransferProblem
+from ..proof import Trial, jensen_sides, sub_gamma_counterexamples, true_cgf, with_true_cgf
 from .trials import chosen, trials
 from .verdicts import (
     COUNTEREXAMPLE,
@@ -101,29 +99,6 @@ def corollary_d_2() -> Finding:
     )._replace(closest=float(max(case.gap / case.printed for case in cases)))
 
 
-def _normal_source(target: Any, points: Array, masses: Array, alpha1: float) -> list[float]:
-    """Return the gap and (32) for the mean of 30 normal samples, under squared loss.
-
-    The points and masses integrate over the target.
-    """
-    from scipy import stats  # slow to load
-
-    problem, v = TransferProblem(stats.norm(), target, 30), 1 / 30
-    population = v + float(masses @ points**2)
-
-    def cgf(x: float) -> float:
-        normal, scale = (1 - 2 * x * (1 + v)) ** -0.5, 1 - 2 * x * v
-        other = scale**-0.5 * masses @ np.exp(x * points**2 / scale)
-        mixed = alpha1 * np.array([normal, 1 + v]) + (1 - alpha1) * np.array(
-            [other, population]
-        )
-        return float(np.log(mixed[0]) - x * mixed[1])
-
-    info, interval = Information(-np.log1p(-v) / 2), (-np.inf, 1 / (2 + 2 * v))
-    bound = bounds.cgf_bound(problem, info, cgf, interval=interval, alpha1=alpha1)
-    return [population - (1 - v), bound]
-
-
 @claim(
     "Abstract, Section I-A",
     "The bounds cover unbounded losses with mismatched supports, unlike the KL and φ bounds.",
@@ -132,19 +107,17 @@ def unbounded_loss() -> Finding:
     """Take a normal source, with a target that is uniform on [0, 2] and one on its ends."""
     from scipy import stats  # slow to load
 
-    nodes, weights = np.polynomial.legendre.leggauss(60)
     normal, uniform, ends = stats.norm(), stats.uniform(0, 2), {0: 0.5, 2: 0.5}
-    (gap, half), (_, unmixed) = (
-        _normal_source(uniform, 1 + nodes, weights / 2, x) for x in (0.5, 1)
-    )
-    end_gap, end_bound = _normal_source(ends, np.array([0, 2]), np.array([0.5, 0.5]), 0.5)
+    flat, apart = (analyze(TransferProblem(normal, target, 30)) for target in (uniform, ends))
+    gap, half, unmixed = flat.gap, compare_bounds(flat)["js"], with_true_cgf(flat, alpha1=1)
+    end_gap, end_bound = apart.gap, compare_bounds(apart)["js"]
     kl = [kl_divergence(*pair) for pair in [(normal, uniform), (normal, ends), (ends, normal)]]
     return bounded(
         np.max([gap / half, gap / unmixed, end_gap / end_bound]),
         f"For a normal source, a uniform target and squared loss, the gap is {gap:.3f} and "
         f"(32) at (0.5, 0.5) is {half:.3f}. KL(P‖P′) is {kl[0]}, and so is the φ bound. "
         f"This needs no mixture: KL(P′‖P) is {kl_divergence(uniform, normal):.3f}, and (32) at "
-        f"(1, 0.5) is {unmixed:.3f}. A target on just 0 and 2 needs one: KL is {min(kl[1:])} "
+        f"α₁ = 1 is {unmixed:.3f}. A target on just 0 and 2 needs one: KL is {min(kl[1:])} "
         f"both ways, the gap is {end_gap:.3f} and (32) at (0.5, 0.5) is {end_bound:.3f}.",
         agrees=max(half, unmixed, end_bound) < np.inf == min(kl),
     )

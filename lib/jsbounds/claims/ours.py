@@ -1,6 +1,7 @@
-"""The book's own theorem, checked as the paper's are."""
+"""The book's own theorems, checked as the paper's are."""
 
 from .. import rivals
+from ..compare.table import compare_bounds
 from ..example import source_only
 from ..proof import attaining
 from .trials import chosen, trials
@@ -25,4 +26,23 @@ def sharp_bound_is_attained() -> Finding:
         f"it, and it stays below (8). On 20 copies of the example's outcomes, a Gibbs "
         f"learner reaches {reached:.2%}.",
         agrees=reached > 0.999 and all(b <= t.eq_8(t.sigma) + 1e-8 for t, b in cases),
+    )
+
+
+@claim(
+    "The sharp bound",
+    "B* plus γ times the total variation bounds the excess risk of EWRM.",
+    PROOF,
+    ours=True,
+)
+def sharp_bound_on_excess_risk() -> Finding:
+    """Set it between the excess risk and (14)."""
+    cases = [t for t in trials()[:30] + chosen() if t.is_ewrm]
+    found = [compare_bounds(t.analysis, quantity="excess_risk")["sharp"] for t in cases]
+    share = max(t.analysis.excess_risk / bound for t, bound in zip(cases, found, strict=True))
+    return bounded(
+        share,
+        f"On {len(cases)} random and chosen problems the excess risk reaches at most "
+        f"{share:.1%} of it, and it stays below (14).",
+        agrees=all(b <= t.eq_14(t.sigma) + 1e-8 for t, b in zip(cases, found, strict=True)),
     )

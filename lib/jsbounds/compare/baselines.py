@@ -1,4 +1,4 @@
-"""The eight bounds that `compare_bounds` always shows, each a function of an analysis."""
+"""The bounds that `compare_bounds` always shows, each a function of an analysis."""
 
 import math
 from collections.abc import Callable
@@ -11,9 +11,12 @@ from .._numerics.arguments import Array
 from .._numerics.edges import weigh
 from .._numerics.limits import NotApplicableError
 from ..analysis import Analysis
-from ..bounds import best_alphas, gap_bound
+from ..bounds import best_alphas, excess_risk_bound, gap_bound
 from ..divergences import kl_divergence
-from ..learners import Laws
+from ..learners import EWRM, Laws
+from ..problem import Information
+from .cgfs import TrueCgf, true_cgf_of
+from .sharp import sharp_bound
 
 Bound = Callable[[Analysis], float]
 
@@ -86,13 +89,52 @@ def _tilted(term: tilting.Term, analysis: Analysis) -> float:
     return by_domain(analysis, lambda joint: tilting.at_best_mixture(term, joint, loss, masses))
 
 
-ALL: dict[str, Bound] = {
-    "trivial": _range,
-    "kl": _kl,
-    "phi": _phi,
-    "total_variation": _total_variation,
-    "js": _js,
-    "js_best": partial(_js, best=True),
-    "exact_cgf": partial(_tilted, tilting.exact_cgf),
-    "per_hypothesis": partial(_tilted, tilting.per_hypothesis),
+def _or_unbounded(bounded: Bound, unbounded: Callable[[TrueCgf], float]) -> Bound:
+    """Let the true CGF stand in for σ where the loss has no range."""
+
+    def bound(analysis: Analysis) -> float:
+        has_range = _range(analysis) < math.inf
+        return bounded(analysis) if has_range else unbounded(true_cgf_of(analysis))
+
+    return bound
+
+
+def _require_ewrm(analysis: Analysis) -> None:
+    rule = getattr(type(analysis.learner), "probabilities", None)  # a subclass may change it
+    if analysis.learner is not None and rule is not EWRM.probabilities:
+        raise NotApplicableError("the learner is not EWRM")
+
+
+def _eq_14(analysis: Analysis, *, best: bool = False) -> float:
+    _require_ewrm(analysis)
+    sigma, problem, info = half_range(analysis), analysis.problem, analysis.information
+    alpha1, alpha2 = best_alphas(problem, info, quantity="excess_risk") if best else (0.5, 0.5)
+    return float(excess_risk_bound(problem, info, sigma, alpha1=alpha1, alpha2=alpha2))
+
+
+def _sharp_with_shift(analysis: Analysis) -> float:
+    """Return B* + γ·TV, from (12) and (13). With no information, B* is γ·TV itself."""
+    _require_ewrm(analysis)
+    ends, problem = finite_loss_bounds(analysis), analysis.problem
+    shift = sharp_bound(problem, Information(0, target=0), ends)
+    return min(sharp_bound(problem, analysis.information, ends) + shift, _range(analysis))
+
+
+BY_QUANTITY: dict[str, dict[str, Bound]] = {
+    "gap": {
+        "trivial": _range,
+        "kl": _or_unbounded(_kl, TrueCgf.kl),
+        "phi": _phi,
+        "total_variation": _total_variation,
+        "js": _or_unbounded(_js, TrueCgf.js),
+        "js_best": _or_unbounded(partial(_js, best=True), TrueCgf.js_best),
+        "exact_cgf": _or_unbounded(partial(_tilted, tilting.exact_cgf), TrueCgf.exact_cgf),
+        "per_hypothesis": partial(_tilted, tilting.per_hypothesis),
+    },
+    "excess_risk": {
+        "trivial": _range,
+        "js": _eq_14,
+        "js_best": partial(_eq_14, best=True),
+        "sharp": _sharp_with_shift,
+    },
 }

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._numerics.arguments import function, instance, is_number
+from .._numerics.arguments import function, instance, is_number, one_of
 from .._numerics.limits import NotApplicableError, TooLargeError
 from ..analysis import Analysis
 from . import baselines
@@ -17,7 +17,6 @@ from .baselines import Bound
 
 ROUND_OFF = 1e-9  # a bound may be below an exact gap by this share of the largest loss
 STANDARD_ERRORS = 3  # and below an estimated gap by this many standard errors
-TRUE_GAP, ESTIMATED_GAP = "true gap", "estimated gap"
 
 
 class BoundError(ValueError):
@@ -49,51 +48,79 @@ def _digits(value: float) -> str:
     return f"{value:#.4g}".removesuffix(".")
 
 
-class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, metaclass]
-    """Bounds on the gap by name, each computed on first access.
-
-    It is also a dict, because pandas takes any other mapping for a list of its keys.
-    """
-
-    def __init__(self, analysis: Analysis, bounds: Mapping[str, Bound]) -> None:
-        self._analysis, self._bounds = analysis, bounds
-        self._values: dict[str, float] = {}
-        # json asks the dict itself whether it is empty.
-        dict.update(self, dict.fromkeys(bounds, math.nan))
+class _Listed(str):
+    """A name as `keys` gives it, which is how `dict` and pandas go through a whole table."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Comparison, (self._analysis, self._bounds)  # a dict's would compute every bound
+        return str, (str(self),)
+
+
+class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, metaclass]
+    """Bounds on one quantity by name, each computed on first access.
+
+    It is also a dict, because pandas takes any other mapping for a list of its keys. As such it
+    holds the bounds' functions.
+    """
+
+    def __init__(self, analysis: Analysis, quantity: str, extra: Mapping[str, Bound]) -> None:
+        self._analysis, self._quantity, self._extra = analysis, quantity, dict(extra)
+        self._values: dict[str, float] = {}
+        theirs = {name: checked(bound) for name, bound in extra.items()}
+        dict.update(self, baselines.BY_QUANTITY[quantity] | theirs)
+
+    __len__, __contains__ = dict.__len__, dict.__contains__
+
+    def __iter__(self) -> Iterator[str]:  # with the dict's own, a copy would take the functions
+        return iter(dict.keys(self))  # type: ignore[arg-type]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comparison, (self._analysis, self._quantity, self._extra)
 
     def __getitem__(self, name: str) -> float:
         if name not in self:
             raise KeyError(f"no bound is named {name!r}. The names are {', '.join(self)}")
         if name not in self._values:
-            self._values[name] = self._bounds[name](self._analysis)
+            bound: Any = dict.__getitem__(self, name)  # type: ignore[index]
+            try:
+                self._values[name] = bound(self._analysis)
+            except (NotApplicableError, TooLargeError):
+                if isinstance(name, _Listed):
+                    return math.nan
+                raise
         return self._values[name]
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._bounds
+    def keys(self) -> Any:
+        """Return the names, under which a bound that cannot be had is NaN."""
+        return dict.fromkeys(map(_Listed, self)).keys()
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._bounds)
+    def values(self) -> Any:
+        """Return all values, with NaN for a bound that cannot be had."""
+        return dict(self).values()
 
-    def __len__(self) -> int:
-        return len(self._bounds)
+    def items(self) -> Any:
+        """Return the names with those values."""
+        return dict(zip(self, self.values(), strict=True)).items()
+
+    def with_truth(self) -> dict[str, float]:
+        """Return all values as a plain dict, and then the quantity that they bound."""
+        return dict(self.items()) | {self._label: getattr(self._analysis, self._quantity)}
+
+    @property
+    def _label(self) -> str:
+        kind = "estimated" if self._analysis.estimated else "true"
+        return f"{kind} {self._quantity.replace('_', ' ')}"
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
-        analysis = self._analysis
-        sizes = [abs(x) for x in (analysis.gap, *analysis.loss_bounds) if math.isfinite(x)]
-        margin = ROUND_OFF * max(sizes, default=0)
-        label, remark = TRUE_GAP, "exact"
-        if analysis.estimated:
-            error = analysis.standard_errors["gap"]
-            margin += STANDARD_ERRORS * error
-            label, remark = ESTIMATED_GAP, f"standard error {error:.2g}"
+        analysis, truth = self._analysis, getattr(self._analysis, self._quantity)
+        sizes = [abs(x) for x in (truth, *analysis.loss_bounds) if math.isfinite(x)]
+        error = analysis.standard_errors.get(self._quantity, 0)
+        margin = ROUND_OFF * max(sizes, default=0) + STANDARD_ERRORS * error
         for name in self:
-            yield name, *self._cells(name, analysis.gap - margin, label)
-        yield label, _digits(analysis.gap), remark
+            yield name, *self._cells(name, truth - margin)
+        remark = f"standard error {error:.2g}" if analysis.estimated else "exact"
+        yield self._label, _digits(truth), remark
 
-    def _cells(self, name: str, floor: float, label: str) -> tuple[str, str]:
+    def _cells(self, name: str, floor: float) -> tuple[str, str]:
         """Return a bound's value and remark. One that cannot be had spoils no other row."""
         try:
             value = self[name]
@@ -104,15 +131,15 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
         except BoundError as error:
             return "", f"failed: {error}"
         if value < floor:
-            return _digits(value), f"below the {label}"
+            return _digits(value), f"below the {self._label}"
         useless = name != "trivial" and value >= self["trivial"]
         return _digits(value), "no better than trivial" if useless else ""
 
     def __repr__(self) -> str:
-        width = max(map(len, self))
+        rows = list(self._rows())
+        width = max(len(name) for name, _, _ in rows)
         return "\n".join(
-            f"{name:<{width}} {value:>10}  {remark}".rstrip()
-            for name, value, remark in self._rows()
+            f"{name:<{width}} {value:>10}  {remark}".rstrip() for name, value, remark in rows
         )
 
     def _repr_html_(self) -> str:
@@ -128,7 +155,7 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
 
 
 def compare_bounds(
-    analysis: Analysis, *, extra: Mapping[str, Bound] | None = None
+    analysis: Analysis, *, extra: Mapping[str, Bound] | None = None, quantity: str = "gap"
 ) -> Comparison:
     """Set Eq. (8) beside other bounds on the same average gap, and beside your own.
 
@@ -140,11 +167,13 @@ def compare_bounds(
         More bounds, under new names, such as ``jsbounds.rivals.ALL``. Each takes the
         analysis and returns a number. One that has no meaning for the problem raises
         `NotApplicableError` with the reason.
+    quantity : "gap" or "excess_risk", optional
+        What is bounded: Eq. (4) or Eq. (11), on average.
 
     Returns
     -------
     mapping from str to float
-        Each bound is computed on first access. After these eight come those of `extra`.
+        Each bound is computed on first access. For the gap, these eight come before `extra`.
 
         - ``trivial``: the loss's range.
         - ``kl``, ``phi``, ``total_variation``: our reconstructions of the baselines.
@@ -152,10 +181,18 @@ def compare_bounds(
         - ``exact_cgf``, ``per_hypothesis``: the paper's proof with the true CGF, applied
           once and applied to each hypothesis.
 
-        It prints as a table with the gap. The table marks a bound that is below the gap by
-        more than round-off, or by more than three standard errors if the gap is estimated.
+        For the weighted mean of normal samples the loss has no range. Then ``kl``, ``js`` and
+        ``js_best`` take the true CGF, so the last two are Eq. (32).
+
+        For the excess risk there are ``trivial``, Eq. (14) as ``js`` and ``js_best``, and
+        ``sharp``: the sharp bound plus γ times the total variation. The last three need EWRM.
+
+        It prints as a table with the true value. The table marks a bound that is below that by
+        more than round-off, or by more than three standard errors if it is estimated.
         If a bound does not apply, is too large to compute, raises an error or returns NaN,
-        its row says so, and asking for its value raises a ``ValueError``.
+        its row says so, and asking for it by name raises a ``ValueError``. In the whole table,
+        as ``dict`` or pandas take it, the first two are NaN. ``with_truth()`` gives that dict
+        with the true value added.
 
     Examples
     --------
@@ -176,26 +213,33 @@ def compare_bounds(
     no_shift            0.3683  below the true gap
     true gap            0.9774  exact
 
-    A sweep goes straight into pandas.
+    Your own bound joins the league table, and any other sweep, through pandas.
 
     >>> import jsbounds as jb
     >>> import pandas as pd
-    >>> from jsbounds.example import source_only
-    >>> runs = {m: jb.analyze(source_only(m)) for m in (1, 30)}
-    >>> sweep = pd.DataFrame({m: jb.compare_bounds(run) for m, run in runs.items()})
-    >>> sweep.T[["js", "phi"]].round(2)
-          js   phi
-    1   4.69  7.99
-    30  3.34  4.59
+    >>> from jsbounds.example import gallery
+    >>> def mine(analysis):  # no training loss is below 0
+    ...     return analysis.risk
+    ...
+    >>> league = pd.DataFrame({
+    ...     name: jb.compare_bounds(run, extra={"mine": mine}).with_truth()
+    ...     for name, run in gallery().items()
+    ... })
+    >>> league.loc[["phi", "js", "mine", "true gap"], ["Figure 1", "normal, shifted"]].round(2)
+              Figure 1  normal, shifted
+    phi           4.59              NaN
+    js            3.34             2.24
+    mine          1.22             2.03
+    true gap      0.98             1.07
     """
     instance("analysis", analysis, Analysis)
+    one_of("quantity", quantity, baselines.BY_QUANTITY)
     extra = {} if extra is None else extra
     instance("extra", extra, Mapping)
-    bounds = dict(baselines.ALL)
+    truths = [f"{kind} {quantity.replace('_', ' ')}" for kind in ("true", "estimated")]
     for name, bound in extra.items():
         instance("each name in extra", name, str)
         function(f"extra[{name!r}]", bound)
-        if name in [*bounds, TRUE_GAP, ESTIMATED_GAP]:
+        if name in [*baselines.BY_QUANTITY[quantity], *truths]:
             raise ValueError(f"the table already has a row named {name!r}: choose another name")
-        bounds[name] = checked(bound)
-    return Comparison(analysis, bounds)
+    return Comparison(analysis, quantity, extra)
