@@ -214,3 +214,19 @@ def test_the_sharp_bound_is_attained_and_never_exceeded():
 def test_a_narrow_refutation_shows_its_digits():
     found = worst_case(lambda a: a.gap / 1.0002 if a.gap > 0.1 else 1, effort=0)
     assert found.verdict == "refuted, with a ratio of 1.0002"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("domain", ["source", "target"])
+def test_a_bound_that_falls_too_fast_is_refuted_in_either_domain(domain):
+    def too_fast(analysis):
+        problem, (p, q) = analysis.problem, analysis.masses
+        if problem.gamma != (domain == "source") or problem.n_source + problem.n_target < 200:
+            raise NotApplicableError  # which spares the kinds of problem that it survives
+        return problem.gamma * abs(p - q).sum() / 2 + 10 / max(
+            problem.n_source, problem.n_target
+        )
+
+    found = worst_case(too_fast)
+    assert found.refuted and getattr(found.problem, f"n_{domain}") == 100_000
+    assert found.gap == pytest.approx(jb.analyze(found.problem, found.learner).gap)

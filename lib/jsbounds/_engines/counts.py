@@ -48,13 +48,23 @@ def count_vectors(n: int, masses: Array) -> tuple[Counts, Array]:
     ([[0, 2], [1, 1], [2, 0]], [0.25, 0.5, 0.25])
     """
     support = np.flatnonzero(masses)
-    counts = np.zeros((n_count_vectors(n, len(support)), len(masses)), dtype=np.int64)
+    columns = (
+        _near_mean(n, masses[support[0]]) if len(support) == 2 else _splits(n, len(support))
+    )
+    counts = np.zeros((len(columns[0]), len(masses)), dtype=np.int64)
     log_multinomial = np.zeros(len(counts))  # less ln n!, which all vectors share
-    for outcome, column in zip(support, _splits(n, len(support)), strict=True):
+    for outcome, column in zip(support, columns, strict=True):
         counts[:, outcome] = column
         log_multinomial += column * np.log(masses[outcome]) - scipy.special.gammaln(column + 1)
     probabilities = np.exp(log_multinomial - log_multinomial.max())
     return counts, probabilities / probabilities.sum()
+
+
+def _near_mean(n: int, mass: float) -> list[Counts]:
+    """Return the splits between two outcomes, less those that Hoeffding puts below e^−800."""
+    reach = 20 * math.sqrt(n)
+    first = np.arange(max(int(n * mass - reach), 0), min(int(n * mass + reach), n) + 1)
+    return [first, n - first]
 
 
 def _splits(n: int, parts: int) -> list[Counts]:

@@ -116,6 +116,7 @@ def worst_case(
 
     The losses lie in [0, 1]. It tries any table of up to 3 hypotheses on up to 6 outcomes,
     with up to 201 samples, and learners that memorise up to 3 samples of up to 16 outcomes.
+    For wrong rates it tries nearly fair coins, with 100,000 samples in either domain.
     For each kind of problem it draws random starts and refines the best with L-BFGS-B. It
     stops after the first such climb that reaches a ratio of 1.01, so larger ratios may exist.
     A search that refutes nothing proves nothing.
@@ -161,9 +162,11 @@ def worst_case(
     function("bound", bound)
     one_of("quantity", quantity, ("gap", "excess_risk"))
     one_of("learners", learners, LEARNERS)
-    rng, shapes = np.random.default_rng(whole("seed", seed, 0)), LEARNERS[learners]
+    rng = np.random.default_rng(whole("seed", seed, 0))
+    shapes = LEARNERS[learners]
     climbs = max(1, round(2 * len(shapes) * real("effort", effort, 0, 1000)))
-    attempt, found = partial(_attempt, checked(bound), quantity), []
+    attempt = partial(_attempt, checked(bound), quantity)
+    found = []
     for shape in itertools.islice(itertools.cycle(shapes), climbs):
         if case := _climb(attempt, shape, rng):
             found.append(case)

@@ -13,6 +13,7 @@ from ..problem import TransferProblem
 DECIMALS = 6  # of a coordinate, since `analyze` is quick to read short decimals as fractions
 TILT = 8  # a mass is proportional to exp(TILT × its coordinate)
 COLDEST, HOTTEST = 1000, 0.03  # the range of the inverse temperature
+MANY = 100_000  # samples, at which a bound that falls too fast shows
 SPREADS = (0.03, 0.1, 0.4)  # of random starts around the centre of the cube
 
 
@@ -111,44 +112,66 @@ class Shape(NamedTuple):
     ewrm: bool = False  # in place of Gibbs learners
 
     @property
-    def _sizes(self) -> list[int]:
-        """How many coordinates set the table, P, P′, γ and the temperature."""
-        k, h = self.outcomes, self.hypotheses
-        table, has_temperature = h * k if self.copies == 1 else k, h > 1 and not self.ewrm
-        return [table, k, k * (self.shift != "none"), self.gamma is None, has_temperature]
+    def _dimensions(self) -> dict[str, int]:
+        """How many coordinates set each part of a specimen."""
+        return {
+            "table": self.outcomes * (self.hypotheses if self.copies == 1 else 1),
+            "source": self.outcomes,
+            "target": 0 if self.shift == "none" else self.outcomes,
+            "gamma": 1 if self.gamma is None else 0,
+            "cold": 0 if self.hypotheses == 1 or self.ewrm else 1,
+        }
+
+    @property
+    def _zoom(self) -> float:
+        """How far masses and losses may differ. With n samples, 1/√n is hard to tell."""
+        samples = max(self.n_source, self.n_target)
+        return samples**-0.5 if samples >= MANY else 1
+
+    @property
+    def _zero_one(self) -> Array:
+        """The 0-1 loss, as coordinates."""
+        losses = 1 - np.eye(self.hypotheses, self.outcomes)
+        return losses.ravel()[: self._dimensions["table"]]
+
+    def _parts(self, point: Array) -> dict[str, Array]:
+        """Return views of a point's coordinates, by name."""
+        cuts = np.cumsum(list(self._dimensions.values()))[:-1]
+        return dict(zip(self._dimensions, np.split(point, cuts), strict=True))
 
     def random_point(self, rng: np.random.Generator) -> Array:
         """Draw a start. Most have losses of 0 or 1, which tend to attain a bound."""
-        point = rng.normal(0.5, rng.choice(SPREADS), sum(self._sizes))
-        table = rng.random(self._sizes[0])
-        zero_one = 1 - np.eye(self.hypotheses, self.outcomes).ravel()[: table.size]
-        point[: table.size] = rng.choice([table, table.round(), zero_one])
-        if self._sizes[-1]:
-            point[-1] = rng.random()
+        point = rng.normal(0.5, rng.choice(SPREADS), sum(self._dimensions.values()))
+        parts = self._parts(point)
+        table = rng.random(len(parts["table"]))
+        parts["table"][:] = rng.choice([table, table.round(), self._zero_one])
+        parts["cold"][:] = rng.random(len(parts["cold"]))
         if self.rare:
-            # Hypothesis 1 is slightly worse on outcome 0, and has no loss on outcome 1.
-            point[: table.size + 2] = [1 - table[0] / 20, 1, 1, 0, 1, table[1] / 2]
+            # Hypothesis 1 is slightly worse on outcome 0, and has no loss on the rare one.
+            parts["table"][:] = [1 - table[0] / 20, 1, 1, 0]
+            parts["source"][:] = [1, table[1] / 2]
         return point.clip(0, 1)
 
     def specimen(self, point: Array) -> Specimen:
         """Read a point of the unit cube."""
-        parts = np.split(point.round(DECIMALS), np.cumsum(self._sizes)[:-1])
-        table, source, target, gamma, cold = parts
-        weights = np.exp(TILT * np.array([source, target if target.size else source]))
+        parts = self._parts(point.round(DECIMALS))
+        source, target = self._masses(parts["source"], parts["target"]).tolist()
+        gamma = parts["gamma"].item() if self.gamma is None else self.gamma
+        tau = math.inf if self.ewrm else 0.0
+        if parts["cold"].size:
+            tau = HOTTEST * (COLDEST / HOTTEST) ** parts["cold"].item() / self._zoom
+        table = self._table(parts["table"]).astype(float).tolist()
+        return Specimen(source, target, self.n_source, self.n_target, gamma, table, tau)
+
+    def _masses(self, source: Array, target: Array) -> Array:
+        """Return the rows P and P′."""
+        weights = np.exp(
+            TILT * self._zoom * np.array([source, target if target.size else source])
+        )
         if self.shift == "support":
             weights[0, -1] = weights[1, 0] = 0
         weights = weights.repeat(self.copies, axis=1)
-        tau = HOTTEST * (COLDEST / HOTTEST) ** cold.item() if cold.size else 0.0
-        p, q = (weights / weights.sum(axis=1, keepdims=True)).tolist()
-        return Specimen(
-            p,
-            q,
-            self.n_source,
-            self.n_target,
-            gamma.item() if self.gamma is None else self.gamma,
-            self._table(table).astype(float).tolist(),
-            math.inf if self.ewrm else tau,
-        )
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     def _table(self, coordinates: Array) -> Array:
         """Return l(w, z), with a row for each hypothesis."""
@@ -158,19 +181,22 @@ class Shape(NamedTuple):
         if self.copies > 1:  # the losses that attain the sharp bound, with these means f(z)
             turns = (u[:, None] - u) % self.copies
             return np.hstack([turns < round(self.copies * f) for f in coordinates])
-        return coordinates.reshape(self.hypotheses, -1)
+        losses = self._zoom * coordinates + (1 - self._zoom) * self._zero_one
+        return losses.round(DECIMALS).reshape(self.hypotheses, -1)
 
 
 # One effect at a time comes first: a pure shift that attains a bound would hide a weak term
 # for the information. The later shapes mix the effects, and vary sizes and supports. The last
 # have many outcomes, much information, and many samples.
+MIXED = Shape(2, 2, gamma=None)
+SURE = Shape(2, 2, n_source=201, n_target=0)
 SHAPES = [
     Shape(2, 1),
     Shape(2, 2, shift="none"),
     Shape(2, 2, gamma=0.0, shift="none"),
     Shape(2, 2, shift="none", rare=True),
     Shape(2, 2),
-    Shape(2, 2, gamma=None),
+    MIXED,
     Shape(3, 1, n_source=30, n_target=0),
     Shape(2, 2, n_source=9, n_target=0, shift="none"),
     Shape(2, 2, n_source=3, n_target=5, gamma=None),
@@ -182,8 +208,19 @@ SHAPES = [
     Shape(1, 28, n_source=2, shift="none", copies=8, memory=2),
     Shape(1, 28, n_target=2, gamma=0.0, shift="none", copies=8, memory=2),
     Shape(1, 84, n_source=3, shift="none", copies=9, memory=3),
-    Shape(2, 2, n_source=201, n_target=0),
+    SURE,
+    Shape(2, 2, n_source=MANY, n_target=0),
+    Shape(2, 2, n_target=MANY, gamma=0.0, shift="none"),
 ]
+
+
+def _as_ewrm(*shapes: Shape) -> list[Shape]:
+    return [shape._replace(ewrm=True) for shape in dict.fromkeys(shapes)]
+
+
 # EWRM goes wrong when many samples make it sure of the source's best, so that comes first.
-_AS_EWRM = [shape._replace(ewrm=True) for shape in [SHAPES[-1], *SHAPES[:-1]]]
-LEARNERS = {"any": [*SHAPES, _AS_EWRM[0], _AS_EWRM[6]], "gibbs": SHAPES, "ewrm": _AS_EWRM}
+LEARNERS = {
+    "any": [*SHAPES, *_as_ewrm(SURE, MIXED)],
+    "gibbs": SHAPES,
+    "ewrm": _as_ewrm(SURE, *SHAPES),
+}
