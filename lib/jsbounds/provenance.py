@@ -11,10 +11,11 @@ from typing import Any
 from . import __version__
 
 PACKAGES = ["numpy", "scipy", "sympy", "pandas", "scikit-learn", "matplotlib", "papermill"]
-BIBTEX = """@misc{jose2021transfer,
+BIBTEX = """@inproceedings{jose2021transfer,
   author = {Jose, Sharu Theresa and Simeone, Osvaldo},
   title = {Information-Theoretic Bounds on Transfer Generalization Gap
            Based on {Jensen-Shannon} Divergence},
+  booktitle = {European Signal Processing Conference (EUSIPCO)},
   year = 2021, eprint = {2010.09484v4}, archiveprefix = {arXiv}}
 @misc{jsbounds,
   author = {{The jsbounds developers}},
