@@ -1,10 +1,26 @@
 // What the theme leaves undone. The book reads without any of it.
 (() => {
   const SMALLEST = 11; // px: an equation that needs less than this scrolls instead
+  const NARROW = 560; // px, of the column
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
+
+  // An equation's source has its breaks for a narrow column in TeX comments, such as %\cr.
+  const fold = () => {
+    const typeset = window.MathJax?.startup?.document;
+    const narrow = document.querySelector("article")?.clientWidth < NARROW;
+    let changed = false;
+    for (const item of typeset?.math ?? []) {
+      item.wide ??= item.math;
+      const tex = narrow ? item.wide.replaceAll("%\\c", "\\c") : item.wide;
+      changed ||= tex !== item.math;
+      item.math = tex;
+    }
+    if (changed) typeset.rerender(MathJax._.core.MathItem.STATE.COMPILED);
+  };
 
   // Shrink each equation to its box, and mark whatever still scrolls.
   const fit = () => {
+    fold();
     const equations = [...document.querySelectorAll("article div.math")];
     equations.forEach((box) => box.style.removeProperty("font-size"));
     const sizes = equations.map((box) => {
@@ -40,6 +56,34 @@
   addEventListener("resize", fit);
   addEventListener("toggle", fit, true);
 
+  // A figure opens over the page, at a size at which even a phone shows its legend.
+  const enlarge = (image) => {
+    const dialog = document.createElement("dialog");
+    dialog.className = "enlarged";
+    dialog.ariaLabel = "Enlarged figure";
+    dialog.innerHTML = "<button>Close</button>";
+    dialog.append(Object.assign(new Image(), { src: image.src, alt: image.alt }));
+    dialog.onclick = () => dialog.close();
+    dialog.onclose = () => dialog.remove();
+    document.body.appendChild(dialog).showModal();
+  };
+  document.addEventListener("DOMContentLoaded", () => {
+    for (const image of document.querySelectorAll("article figure img")) {
+      const button = Object.assign(document.createElement("button"), { className: "enlarge" });
+      button.onclick = () => enlarge(image);
+      image.replaceWith(button);
+      button.append(image);
+    }
+  });
+
+  // The theme blurs a drawer's button as it opens, so it has nothing to give the focus back to.
+  const refocus = (event) => {
+    const side = event.target.id?.match(/^pst-(primary|secondary)-sidebar-modal$/)?.[1];
+    const buttons = [...document.querySelectorAll(`.${side}-toggle`)];
+    setTimeout(() => buttons.find((button) => button.offsetWidth)?.focus({ preventScroll: true }));
+  };
+  addEventListener("close", refocus, true);
+
   window.saveNotebook = (name, text) => {
     const href = URL.createObjectURL(new Blob([text], { type: "application/x-ipynb+json" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
@@ -58,15 +102,29 @@
     document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js`, onerror }));
   });
 
-  // The index has one spelling of each numbered item: Eq. (16), Figure 2, Theorem III.3.
+  // The index has one spelling of each numbered item: Eq. (16), Theorem III.3, Section IV.
   const KINDS = { eq: "Eq.", fig: "Figure", th: "Theorem", cor: "Corollary", lem: "Lemma", as: "Assumption" };
+  const ROMAN = ["", "I", "II", "III", "IV"];
+  const part = (query) => {
+    const [, kind, name, letter] = query.match(/^(sec|§|app)[a-z]*?[.\s]*\b([iv]+|[1-4a-d])(?:[-.\s]?(a))?$/) ?? [];
+    if (!kind) return null;
+    const title = `${kind === "app" ? "Appendix" : "Section"} ${ROMAN[name] ?? name.toUpperCase()}`;
+    return letter ? `${title}-A` : title;
+  };
+  const item = (query) => {
+    const [, kind, where, number, prime] =
+      query.match(/^(?:(eq|fig|th|cor|lem|as)[a-z]*?)?[.\s(]*(?:(iii|3|[ad])\.)?(\d+)(['′’]?)\)?$/) ?? [];
+    if (!number) return null;
+    if (kind === "fig") return `Figure ${number}`;
+    if (kind === "eq" || (!kind && !where)) return `Eq. (${number}${prime && "′"})`;
+    let name = KINDS[kind] ?? (number === "2" ? "Corollary" : "Theorem");
+    if (where === "a") name = "Lemma";
+    const section = name === "Lemma" ? "A" : "III";
+    return `${name} ${where === "d" ? "D" : section}.${number}`;
+  };
   const spelled = (query) => {
-    const [, kind, part, number, prime] =
-      query.trim().toLowerCase().match(/^(?:(eq|fig|th|cor|lem|as)[a-z]*?)?[.\s(]*((?:iii|[ad])\.)?(\d+)(['′’]?)\)?$/) ?? [];
-    if (!number) return query;
-    if (!part && kind !== "fig") return `Eq. (${number}${prime && "′"})`;
-    const name = KINDS[kind] ?? (part === "a." ? "Lemma" : number === "2" ? "Corollary" : "Theorem");
-    return `${name} ${(part ?? "").toUpperCase()}${number}`;
+    const plain = query.trim().toLowerCase();
+    return part(plain) ?? item(plain) ?? query;
   };
 
   const improveSearch = () => {
@@ -77,13 +135,14 @@
     Search.htmlToText = (html, anchor) => {
       const page = new DOMParser().parseFromString(html, "text/html");
       page.querySelectorAll(".math").forEach((formula) => (formula.textContent = "…"));
-      page.querySelectorAll(".cell_input, summary").forEach((code) => code.remove());
+      const menus = ".bd-header-article, #jb-print-docs-body, .bd-sidebar-secondary, footer";
+      page.querySelectorAll(`.cell_input, summary, ${menus}`).forEach((other) => other.remove());
       return htmlToText(page.documentElement.outerHTML, anchor);
     };
     // Sphinx lists a hit on a numbered item under its page's title alone. Name the item too.
     Scorer.score = (hit) => {
       const [, kind, number, prime] =
-        hit[2].match(/^#(eq|assumption|theorem|corollary|lemma|figure)-((?:[a-z]+-)?\d+)(-corrected)?$/) ?? [];
+        hit[2].match(/^#(eq|assumption|theorem|corollary|lemma|figure|section|appendix)-((?:[a-z]+-)?\d+|[iv]+(?:-a)?|[a-d])(-corrected)?$/) ?? [];
       if (kind && !hit[1].includes(" > ")) hit[1] += ` > ${spelled(`${kind} ${number.replace("-", ".")}${prime ? "′" : ""}`)}`;
       return hit[4];
     };

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import jsbounds as jb
+from jsbounds.book import explorer
 from jsbounds.example import example_problem
 
 
@@ -80,3 +81,13 @@ def test_on_a_laptop_the_sliders_the_read_out_and_the_drawing_are_all_in_view(vi
     page = visit("explorer", width=1366, height=768)
     for part in (".sliders", ".readout", ".summary", "svg"):
         expect(page.locator(f".explorer {part}")).to_be_in_viewport(ratio=1)
+
+
+def test_the_dashed_line_is_the_sharp_bound_on_the_screen_and_in_print(visit, monkeypatch):
+    page = visit("explorer")
+    expect(page.locator(".explorer .bound")).to_have_css("stroke-dasharray", "none")
+    expect(page.locator(".explorer .sharp")).to_have_css("stroke-dasharray", "9px, 3px")
+    lines = []
+    monkeypatch.setattr(explorer, "render", lambda axes, _: lines.extend(axes.lines) or b"")
+    explorer.explorer_html(explorer.explorer_data(0.48, [3]))
+    assert [line.get_label() for line in lines if line.get_ls() == "--"] == ["sharp bound"]

@@ -18,6 +18,15 @@ ITEMS = {name: re.sub(r"\W", "-", name.lower()) for name in NAMED}
 ITEMS |= {f.format(n): f"eq-{n}" for n in range(1, 38) for f in ("({})", "Eq. ({})", "eq {}")}
 ITEMS |= {"(37′)": "eq-37-corrected", "eq. (37')": "eq-37-corrected", "Eq.(16)": "eq-16"}
 ITEMS |= {"Fig.2": "figure-2", "Thm. III.3": "theorem-iii-3", "III.2": "corollary-iii-2"}
+ITEMS |= {"Theorem 1": "theorem-iii-1", "Lemma 1": "lemma-a-1", "Theorem 3.3": "theorem-iii-3"}
+ITEMS |= {
+    "assumption 2": "assumption-iii-2",
+    "Corollary 3.2": "corollary-iii-2",
+    "A.1": "lemma-a-1",
+}
+PARTS = {"Section IV": "section-iv", "sec. 4": "section-iv", "Section III-A": "section-iii-a"}
+PARTS |= {"Section I": "section-i", "Section 3": "section-iii", "Appendix D": "appendix-d"}
+PARTS |= {f"appendix {letter}": f"appendix-{letter}" for letter in "abc"}
 COPY_ALL = """async () => {
   const copied = [];
   for (const button of document.querySelectorAll('article .doctest .copybtn')) {
@@ -43,7 +52,8 @@ def test_every_number_is_the_top_hit_and_is_in_the_index(visit, site):
     page.goto(f"{site}search.html?q=(16)")
     hit = page.locator("#search-results a").first
     expect(hit).to_contain_text("Eq. (16)")
-    assert page.evaluate(TOP_HITS, list(ITEMS)) == [f"#{item}" for item in ITEMS.values()]
+    for queries in (ITEMS, PARTS):
+        assert page.evaluate(TOP_HITS, list(queries)) == [f"#{x}" for x in queries.values()]
     hit.click()
     page.wait_for_url("**/example.html#eq-16")
     expect_at_the_top(page, "eq-16")
@@ -149,6 +159,8 @@ def test_search_snippets_are_legible_prose_in_the_dark(visit, site):
     snippets = page.locator("#search-results p.context")
     expect(snippets.nth(5)).to_be_visible()
     assert not re.search(r"\\[a-z(\[]", " ".join(snippets.all_inner_texts()))
+    text = "async url => Search.htmlToText(await (await fetch(url)).text())"
+    assert page.evaluate(text, f"{site}chapters/setup.html").split()[:2] == ["The", "problem"]
     page.evaluate(Axe().axe_script)
     found = page.evaluate("axe.run('#search-results', {runOnly: ['color-contrast']})")
     assert found["violations"] == []
@@ -168,3 +180,55 @@ def test_the_front_page_opens_with_the_theorem_and_both_figures(visit):
     for part in (page.locator("article div.math").first, *page.locator("article img").all()):
         expect(part).to_be_in_viewport()
     assert page.locator("article img").count() == 2
+    for name in ("1", "2"):
+        assert page.locator(f"figcaption a[href='example.html#figure-{name}']").count() == 1
+
+
+def test_folds_show_their_whole_focus_ring_and_a_closed_drawer_gives_the_focus_back(visit):
+    page = visit("setup", width=800)
+    page.keyboard.press("Tab")
+    fold = page.locator("article summary").first
+    fold.focus()
+    expect(fold).to_have_css("outline-style", "solid")
+    expect(fold).to_have_css("outline-offset", "-3px")
+    for side in ("primary", "secondary"):
+        button = page.locator(f".{side}-toggle:visible").first
+        button.focus()
+        page.keyboard.press("Enter")
+        expect(page.locator("dialog[open]")).to_have_count(1)
+        page.keyboard.press("Escape")
+        expect(button).to_be_focused()
+
+
+def test_on_a_phone_a_figure_opens_large_enough_to_read_its_legend(visit):
+    page = visit("example", width=390, has_touch=True)
+    figure = page.locator("button.enlarge").first
+    figure.tap()
+    legend_px = 10 * page.locator("dialog[open] img").bounding_box()["width"] / (5.8 * 72)
+    assert legend_px > 14
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog.enlarged")).to_have_count(0)
+    expect(figure).to_be_focused()
+
+
+def test_a_sum_stands_beside_its_summand_and_only_a_phone_gets_more_lines(visit):
+    page = visit("gap-bound")
+    lines = "#eq-{} mjx-mtable mjx-mtable mjx-mtr, #eq-{} mjx-mtd mjx-mtr"
+    for width, counts in [(1280, (2, 1)), (390, (4, 2)), (1280, (2, 1))]:
+        page.set_viewport_size({"width": width, "height": 844})
+        for number, count in zip((8, 9), counts, strict=True):
+            rows = page.locator(lines.format(number, number))
+            expect(rows).to_have_count(count)
+            assert rows.locator("mjx-munder, mjx-munderover").count() == 10 - number
+            assert (
+                rows.filter(has=page.locator("mjx-munder, mjx-munderover"))
+                .filter(has=page.locator("mjx-munder ~ mjx-msqrt, mjx-munderover ~ mjx-msqrt"))
+                .count()
+                == 10 - number
+            )
+
+
+def test_the_sharp_chapters_links_lead_to_what_they_name(visit):
+    page = visit("sharp")
+    for words, end in [("that of (8)", "#eq-8"), ("well below half", "rivals.html#who-wins")]:
+        assert page.locator("article a", has_text=words).get_attribute("href").endswith(end)

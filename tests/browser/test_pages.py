@@ -73,6 +73,8 @@ def test_page_on_a_dark_phone_and_in_a_light_window(visit, site, name):
     page.emulate_media(color_scheme="light")
     page.wait_for_selector("html[data-theme=light]", state="attached")
     assert page.evaluate(OVERFLOWING, "pre") == []
+    page.evaluate("dispatchEvent(new Event('resize'))")
+    assert page.evaluate(OVERFLOWING, "div.math") == page.evaluate(CRAMPED) == []
     page.evaluate(THIN)
     assert serious_findings(page) == []
 
@@ -142,6 +144,7 @@ def test_the_pdf_has_every_page_with_math_and_a_still_explorer(chromium, built, 
         assert title in text
     assert r"\frac" not in text and r"\(" not in text
     assert "source weight" not in text  # a slider's label
+    assert "Show the evidence" not in text and "Tap to enlarge" not in text
     pages = [re.findall(r"\S.*", page) for page in text.split("\f")[:-1]]
     assert [lines[-1] for lines in pages] == [str(k + 1) for k in range(len(pages))]
     assert "Solution" in text and "Solution" not in [lines[-2] for lines in pages]

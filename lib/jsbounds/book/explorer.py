@@ -11,7 +11,7 @@ import numpy as np
 
 from .._numerics.arguments import whole
 from ..example import SIGMA, explorer_curves
-from ..plots import STYLE, legend, panels, render
+from ..plots import GREEN, STYLE, legend, panels, render
 from ..rivals import sharp
 
 ALPHA2 = np.arange(1, 50) / 50
@@ -88,10 +88,10 @@ def _still(data: dict[str, Any]) -> str:
     axes.set_title(
         title.format(*(v[i] for v, i in zip(values, data["opening"], strict=True))), size=11
     )
-    axes.plot(ALPHA2, np.cumsum(curve["steps"]) / SCALE, label="Eq. (8)", **STYLE["js"])
+    axes.plot(ALPHA2, np.cumsum(curve["steps"]) / SCALE, label="Eq. (8)", **STYLE["source"])
     axes.plot(curve["at"], curve["least"] / SCALE, label=r"best $\alpha_2$", **STYLE["best"])
     axes.axhline(data["trivial"], label="trivial bound", **STYLE["trivial"])
-    axes.axhline(setting["sharp"], label="sharp bound", **STYLE["tight"])
+    axes.axhline(setting["sharp"], label="sharp bound", color=GREEN, linestyle="--")
     axes.axhline(setting["gap"], label="true gap", **STYLE["truth"])
     legend(axes)
     return base64.b64encode(render(axes, "png")).decode()

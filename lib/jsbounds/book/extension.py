@@ -11,22 +11,32 @@ from sphinx.addnodes import index
 NUMBERED = re.compile(
     r"(eq|assumption|theorem|corollary|lemma|figure)-((?:[a-z]+-)?\d+)(-corrected)?"
 )
+PART = re.compile(r"(section|appendix)-([iv]+(?:-a)?|[a-d])")
+
+
+def _name(label: str) -> str | None:
+    """Return the paper's name for a label such as eq-16, lemma-a-1 or section-iv."""
+    if match := PART.fullmatch(label):
+        return f"{match[1].title()} {match[2].upper()}"
+    if not (match := NUMBERED.fullmatch(label)):
+        return None
+    kind, digits, is_corrected = match.groups()
+    number = digits.replace("-", ".").upper() + ("′" if is_corrected else "")
+    return f"Eq. ({number})" if kind == "eq" else f"{kind.title()} {number}"
 
 
 def _index_numbers(app: Any, doctree: Any) -> None:
-    """Give each label such as eq-16 or lemma-a-1 a main entry in the search index.
+    """Give each label that the paper has a name for a main entry in the search index.
 
     book.js turns the other ways to write a number into this one.
     """
     page = app.env.docname
     labels = [label for node in doctree.findall(Element) for label in node["ids"]]
-    for match in filter(None, map(NUMBERED.fullmatch, labels)):
-        label, kind, digits, is_corrected = match.group(0, 1, 2, 3)
-        number = digits.replace("-", ".").upper() + ("′" if is_corrected else "")
-        name = f"Eq. ({number})" if kind == "eq" else f"{kind.title()} {number}"
-        doctree += index(entries=[("single", name, label, "main", None)])
-        # sphinx-proof keeps its labels to itself, where a Markdown link cannot find them.
-        app.env.get_domain("std").note_hyperlink_target(label, page, label, name)
+    for label in labels:
+        if name := _name(label):
+            doctree += index(entries=[("single", name, label, "main", None)])
+            # sphinx-proof keeps its labels to itself, where a Markdown link cannot find them.
+            app.env.get_domain("std").note_hyperlink_target(label, page, label, name)
 
 
 def _link_to_repository(app: Any, page: str, _: str, context: Any, doctree: Any) -> None:
