@@ -70,6 +70,21 @@ def test_eq_32_for_a_light_tailed_target(target, expect):
     assert run.gap < table["exact_cgf"] == table["js_best"] <= run.risk + 1e-4 < table["kl"]
 
 
+def test_outcomes_too_faint_to_matter_count_once_they_are_tilted():
+    target, z, v = stats.binom(50, 0.02), np.arange(51), 1 / 30
+    run = jb.analyze(jb.TransferProblem(stats.norm(), target, 30))
+
+    def psi(x):
+        room = 1 - 2 * x * v
+        far = special.logsumexp(target.logpmf(z) + x * z**2 / room) - math.log(room) / 2
+        both = np.logaddexp(-math.log(1 - 2 * x * (1 + v)) / 2, far)
+        return both - math.log(2) - x * (1 + v + run.risk) / 2
+
+    nats = 2 * math.log(2) + run.information.source
+    expected = least(lambda x: (psi(x) + psi(-x) + nats) / x, 1e-3, 0.4)
+    assert jb.compare_bounds(run)["js"] == pytest.approx(expected, rel=1e-4)
+
+
 @pytest.mark.parametrize("target", [stats.laplace(0.5), stats.t(5)])
 def test_a_heavy_tail_leaves_only_the_lower_one(target):
     run = jb.analyze(jb.TransferProblem(stats.norm(), target, 30))

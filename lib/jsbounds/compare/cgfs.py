@@ -140,7 +140,8 @@ def _around_normal(domain: Any, centre: float, variance: float) -> tuple[float, 
         points, log_masses = on_points(domain, centre, np.sqrt(variance))
     squares = (points - centre) ** 2
     is_faint = log_masses <= FAINT
-    mean_square, of_squares = _on_table(log_masses[~is_faint], squares[~is_faint])
+    mean_square, _ = _on_table(log_masses[~is_faint], squares[~is_faint])
+    _, of_squares = _on_table(log_masses[np.isfinite(squares)], squares[np.isfinite(squares)])
     # Beyond this tilt the far tail takes over. For a heavy tail that is at once.
     is_far = is_faint & (squares > mean_square)
     with np.errstate(over="ignore"):
