@@ -1,7 +1,7 @@
 """Learners, and the joint laws of (W, Z_i): all that the paper's results see of a learner."""
 
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -146,8 +146,9 @@ class Gibbs(_FiniteLearner):
 
     def _checked_prior(self) -> tuple[float, ...]:
         masses = self.prior
-        if isinstance(masses, Mapping):
-            masses = [masses.get(w, 0) for w in self.hypotheses]
+        if hasattr(masses, "items"):  # a mapping or a pandas Series
+            by_name = dict(masses.items())
+            masses = [by_name.get(w, 0) for w in self.hypotheses]
         if np.shape(masses) != (len(self.hypotheses),):
             raise ValueError(
                 f"prior must have a mass for each of {len(self.hypotheses)} hypotheses, "

@@ -5,6 +5,7 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import jsbounds as jb
@@ -175,7 +176,9 @@ def test_bad_learners_are_named(make, error, message):
         _ = jb.analyze(COIN, make()).gap
 
 
-@pytest.mark.parametrize("prior", [[0.2, 0.8, 0], {0: 0.2, 1: 0.8}])
+@pytest.mark.parametrize(
+    "prior", [[0.2, 0.8, 0], {0: 0.2, 1: 0.8}, pd.Series({2: 0, 1: 0.8, 0: 0.2})]
+)
 @pytest.mark.parametrize("tau", [0, 2, 1e308])
 def test_a_gibbs_learner_starts_from_its_prior(prior, tau):
     learner = jb.Gibbs(range(3), lambda w, z: abs(w - z), tau, prior=prior)
