@@ -122,6 +122,15 @@ def test_the_error_spans_the_bias_of_an_information_that_is_given(outcomes):
     assert covered(*found) >= 0.9 and padding(*found) < 1.6
 
 
+def test_the_error_spans_the_shortfall_where_the_hypothesis_is_the_sample():
+    misses, errors = simulations(uniform(50, 1), None, repeats=1000, seeds=10)
+    found = (
+        misses[:, KEYS.index("source_information")],
+        errors[:, KEYS.index("source_information")],
+    )
+    assert found[0].max() < 0 and covered(*found) >= 0.9 and padding(*found) < 1.6
+
+
 @pytest.mark.parametrize(
     ("masses", "n"),
     [([0.45, 0.45, 0.1], 40), ([0.499, 0.499, 0.002], 3), ([0.8, 0.1, 0.1], 30)],

@@ -36,6 +36,7 @@ class Bracket(NamedTuple):
     high: float  # that of the estimated laws, which have fitted their own noise
     low: float  # each batch scored by the laws of the others, which miss some of the truth
     noise: float  # the standard error of `high`
+    shortfall: float  # what `high` may lack because the draws' marginal is not the domain
 
 
 def bracket(batches: Sequence[Tally], total: Tally, domain: int, masses: Array) -> Bracket:
@@ -56,7 +57,9 @@ def bracket(batches: Sequence[Tally], total: Tally, domain: int, masses: Array) 
         high_of_rest.append((by_hypothesis.sum() + change - moved_marginal) / repeats)
         gains += _gains(own, rest, blind=(rest_by_outcome + masses) / (repeats + 1))
     low = np.clip(gains.max() / total.repeats, 0, high)
-    return Bracket(float(high), float(low), _standard_error(np.array(high_of_rest)))
+    noise = _standard_error(np.array(high_of_rest))
+    shortfall = min(high, _divergences(marginal, masses))
+    return Bracket(float(high), float(low), noise, float(shortfall))
 
 
 def _divergences(rows: Array, laws: Array) -> Array:

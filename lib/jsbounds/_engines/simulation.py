@@ -69,7 +69,7 @@ def _information_error(bracket: jackknife.Bracket, samples: int) -> float:
     width = bracket.high - bracket.low
     if width > UNRESOLVED * bracket.high and samples * width > FEW_NATS:
         return np.inf
-    return float(np.hypot(bracket.noise, width / 2))
+    return float(np.hypot(bracket.noise, max(width / 2, bracket.shortfall)))
 
 
 def _trainer(plan: Plan, learner: Any, rng: np.random.Generator) -> trainers.Trainer:
