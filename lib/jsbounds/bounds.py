@@ -149,7 +149,8 @@ def cgf_bound(
         independent of Z ~ R. It is called with one float at a time, inside `interval`.
     interval : (float, float), optional
         The open interval (b₋, b₊) around 0 where Ψ holds. Either end may be infinite. It may
-        end at 0 if only one tail is needed, as (−∞, 0) at α1 = 0. Then α2 plays no part.
+        end at 0 if only one tail is needed, as (−∞, 0) at α1 = 0. Then α2 plays no part,
+        and the target's term pays for that tail alone, so it can be below (32).
     alpha1, alpha2 : float in [0, 1]
         The parameters of the divergence (6).
 
