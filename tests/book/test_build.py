@@ -123,7 +123,7 @@ def test_downloads_are_executed_and_plain(built):
     ("name", "change", "sentence"),
     [
         ("example", ["p_t", "0.9"], "The true gap is −0.0772."),
-        ("own-data", ["source", "Biscoe"], "The source is no help"),
+        ("own-data", ["source", "Biscoe"], "The source, Biscoe, has 167"),
         ("explorer", ["p_s", "0.3"], "all 5,346 curves"),
         ("parameters", ["p_s", "0.3"], "`p_t_values`"),
     ],

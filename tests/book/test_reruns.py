@@ -19,11 +19,11 @@ GAP = number(2 * VARIANCE + 0.9 * 0.8 * 0.3**2 + 0.9 * (0.09 - 0.16))
 LARGE = {"p_s": 0.2, "gamma": 0.9, "n_source": 200, "n_target": 20}
 
 RERUNS = [
-    ("index", {"p_s": 0, "p_t": 0}, ["samples it is 4, where", "The true gap is 1."]),
+    ("index", {"p_s": 0, "p_t": 0}, ["pₜ = 0, it is 4, where", "The true gap is 1."]),
     ("setup", OTHER, [f"the gap is {GAP}. Overfitting contributes {number(2 * VARIANCE)}"]),
     ("divergence", {"p_s": 0}, [f"from the target is {number(math.log(2))}."]),
     ("gap-bound", APART, ["(8) is 0 at", "the source's term is 0"]),
-    ("excess-risk", {"p_s": 0, "p_t": 0.9}, ["least at γ = 0.45", "Here that is 0.474"]),
+    ("excess-risk", {"p_s": 0, "p_t": 0.9}, ["$A$ is 0.0346", "Here that is 0.474"]),
     (
         "example",
         LARGE | {"p_t_values": [0.7, 0.9, 0.99], "sizes": [100, 1], "alpha1_values": [0.5] * 2},
@@ -41,16 +41,18 @@ RERUNS = [
     (
         "sharp",
         {"p_s": 0, "p_t": 0.75, "nats": 0},
-        ["plain ones: 0.25", "the sharp bound is 1.00"],
+        ["plain ones: 0.25", "the sharp bound is 1,"],
     ),
     ("slack", OTHER, [f"the true gap is {GAP}.", "itself leaves room too"]),
-    ("rivals", APART, ["0 of the other 8"]),
+    ("rivals", APART, ["0 of the other 14"]),
     (
         "improve",
         {"factor": 1.5, "effort": 0.05},
         ["mine is not refuted, with a ratio of 0.66"],
     ),
-    ("own-data", {"source": "Biscoe"}, ["has 51 rows. The source, Biscoe, has 167", "no help"]),
+    ("excess-risk", {"target_bias": 0.7}, ["least at γ = 0.35", "chooses poorly"]),
+    ("own-data", {"source": "Biscoe"}, ["has 51 rows. The source, Biscoe, has 167", "γ = 0,"]),
+    ("own-data", {"domain": "species", "source": "Gentoo", "target": "Adelie"}, ["no help"]),
     (
         "classifier",
         {
@@ -76,9 +78,9 @@ RERUNS = [
     (
         "unbounded",
         {"n_source": 20, "width": 3},
-        ["the gap is 0.075, and the two informations are 0.00840 and 0.0345", "gap is 2.1."],
+        ["a shift of 1, the gap is 0.075.", "gap is 2.1."],
     ),
-    ("scale", {"p_s": 0.001, "largest_power": 1}, ["At M = 10 the"]),
+    ("scale", {"p_s": 0.001, "largest_power": 1}, ["at M = 10 the"]),
 ]
 
 
@@ -144,7 +146,7 @@ def own_data(rerun, folder, source, target, **options):
 def test_sizes_come_from_the_file_and_no_limit_blocks_the_answer(rerun, tmp_path):
     rng = np.random.default_rng(0)
     said = own_data(rerun, tmp_path, exactly(rng, 400, 0.27), exactly(rng, 120, 0), round_to=0)
-    assert "γ = 0.10." in said  # (1/120) / (1/400 + 0.27² + 1/120)
+    assert "γ = 0.10," in said  # (1/120) / (1/400 + 0.27² + 1/120)
     assert "400 + 120 samples" in said
     assert "too costly to compute" in said
     assert "penguin" not in said

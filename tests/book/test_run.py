@@ -102,7 +102,7 @@ def test_own_data_by_a_relative_path_with_text_that_stays_text(tmp_path):
 
 @pytest.mark.slow
 def test_a_runs_notebook_keeps_its_values_and_its_file_under_papermill(tmp_path):
-    assert run_own_data(tmp_path, "x", "b", range(12)).returncode == 0
+    assert run_own_data(tmp_path, "x", "b", [0, 1, 1, 0, 1, 2] * 2).returncode == 0
     for folder in (tmp_path, tmp_path / "out"):
         notebook = tmp_path / "out/own-data.ipynb"
         python("-m", "papermill", notebook, "again.ipynb", "-p", "seed", 3, cwd=folder)

@@ -219,7 +219,7 @@ def test_a_sum_stands_beside_its_summand_and_only_a_phone_gets_more_lines(visit)
         for number, count in zip((8, 9), counts, strict=True):
             rows = page.locator(lines.format(number, number))
             expect(rows).to_have_count(count)
-            assert rows.locator("mjx-munder, mjx-munderover").count() == 10 - number
+            assert rows.locator("mjx-munder").count() == 10 - number
             assert (
                 rows.filter(has=page.locator("mjx-munder, mjx-munderover"))
                 .filter(has=page.locator("mjx-munder ~ mjx-msqrt, mjx-munderover ~ mjx-msqrt"))
