@@ -10,7 +10,10 @@ TABLES = {
     "Case | jsbounds | Compared with | Result": [
         part.rows for part in (information, simulation, tables, advice)
     ],
-    "Population | Covered | Size of the errors | Also": [advice.rates, simulation.rates],
+    "Population | Within 2 standard errors | Error ÷ real spread | Also": [
+        advice.rates,
+        simulation.rates,
+    ],
     "Result | Fits | Time and memory | Is refused": [limits.rows],
 }
 for header, parts in TABLES.items():

@@ -1,6 +1,7 @@
 """Time `transfer_model` beside its fits made by hand, and count how often errors hold."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -34,8 +35,7 @@ def coverage(name, found, remark, ways=slice(None)):
     """Summarise the misses and standard errors of several populations."""
     shares = np.concatenate([populations.covered(*pair[:2])[ways] for pair in found])
     sizes = np.concatenate([populations.padding(*pair[:2])[ways] for pair in found])
-    padded = f"errors {spread(sizes, '{:.1f}')} times the real spread"
-    return name, f"within 2 standard errors: {spread(shares)}", padded, remark
+    return name, spread(shares), spread(sizes, "{:.1f}"), remark
 
 
 def share(found, verdict):
@@ -84,9 +84,9 @@ def rows():
     rng = np.random.default_rng(0)
     for n in (1000, 100_000):
         source, target = (populations.rows(rng, size, "logistic", 1) for size in (n, 100))
-        given = source, target
-        own = timed(lambda given=given: jb.transfer_model(LogisticRegression(), *given, "y"))[1]
-        bare = timed(lambda given=given: by_hand(*given))[1]
+        given = LogisticRegression(), source, target, "y"
+        own = timed(partial(jb.transfer_model, *given, progress=False))[1]
+        bare = timed(partial(by_hand, source, target))[1]
         name = f"`transfer_model`, logistic regression, {n:,} + 100 rows"
         yield name, ms(own), f"its fits by hand: {ms(bare)}", f"{own / bare:.2f} times the time"
 
