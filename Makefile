@@ -11,6 +11,9 @@ unexport PYTHONDONTWRITEBYTECODE
 book: $(READY)
 	$(BUILD)
 
+# Two processes share the tests, so more threads would only compete.
+test quick: export OMP_NUM_THREADS = 1
+
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
