@@ -2,6 +2,7 @@ import hashlib
 import json
 import re
 import shutil
+from importlib.metadata import version
 
 import pytest
 import yaml
@@ -20,9 +21,9 @@ def figures(tmp_path):
     return shutil.copytree(PROJECT / "figures", tmp_path / "figures")
 
 
-def only(monkeypatch, *names):
+def only(monkeypatch, *names, drawings=False):
     monkeypatch.setattr(verification, "CLAIMS", [c for c in CLAIMS if c.name in names])
-    if names:  # drawing takes seconds, and these tests are about the claims
+    if not drawings:  # they take seconds, and depend on Matplotlib's version
         monkeypatch.setattr("jsbounds.claims.figures._same_drawing", lambda *_: "skipped")
 
 
@@ -175,9 +176,9 @@ def test_a_drawing_that_is_corrupt_missing_or_different_fails(
         assert [row["ok"] for row in files] == [True, True, False, False]
         return [row["detail"] for row in files[2:]]
 
-    only(monkeypatch)
-    if other_matplotlib:
-        monkeypatch.setattr("jsbounds.claims.figures.DRAWN_WITH", "3.0.0")
+    only(monkeypatch, drawings=True)
+    recorded = "3.0.0" if other_matplotlib else version("matplotlib")
+    monkeypatch.setattr("jsbounds.claims.figures.DRAWN_WITH", recorded)
     drawing = (figures / "figure1.svg").read_text(encoding="utf-8")
     (figures / "figure1.svg").write_text(drawing[:999], encoding="utf-8")
     (figures / "figure2.svg").unlink()
