@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,15 @@ def test_a_short_table_of_very_skewed_costs_seldom_gets_an_error():
     rng, draw = np.random.default_rng(0), lognormal(1.5)
     found = [jb.transfer_mean(draw(rng, 300), draw(rng, 30)) for _ in range(50)]
     assert np.mean(["so skewed" in advice.evidence for advice in found]) > 0.85
+
+
+def test_the_advice_says_how_little_a_series_counts():
+    found = jb.transfer_mean(visits(np.random.default_rng(0), 4000), TARGET)
+    count = re.search(
+        r"source is a series, so its 4,000 values count as about (\d+)", found.evidence
+    )
+    assert int(count[1]) == pytest.approx(4000 / 8, rel=0.2)
+    assert "target" not in found.series and jb.transfer_mean(SOURCE, TARGET).series == ""
 
 
 def test_a_sorted_column_is_no_series():

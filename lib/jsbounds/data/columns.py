@@ -51,6 +51,12 @@ class Column:
         # The error's own standard error, as a share of it. Two reach the interval's far end.
         self.error_of_error = float(np.expm1(np.sqrt(doubt)) / 2)
 
+    def discount(self, name: str) -> str:
+        """Say how little the values count, if they are a series."""
+        n, draws = len(self.values), round(self.draws)
+        words = f"The {name} is a series, so its {n:,} values count as about {draws:,}."
+        return words if draws < n else ""
+
     def doubt(self, name: str) -> str:
         """Return why the mean can have no error, or nothing."""
         n = len(self.values)

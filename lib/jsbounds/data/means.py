@@ -34,12 +34,15 @@ class MeanAdvice(Advice):
     doubt : str
         Why the table cannot support an error, or "" if it can. The errors are then NaN, as are
         `by_shift` and `plausible`, and the verdict is "unclear".
+    series : str
+        For each sample that is a series, how many independent values it counts as.
     """
 
     estimate: float
     by_shift: Any
     plausible: tuple[float, float]
     doubt: str = ""
+    series: str = ""
 
     @property
     def evidence(self) -> str:
@@ -47,7 +50,8 @@ class MeanAdvice(Advice):
         if self.doubt:
             return f"The estimate is {self.estimate:,.6g}. It has no error, since {self.doubt}."
         estimate = rounded(self.estimate, self.errors["error"]["chosen"])
-        return f"The estimate is {estimate}. Its typical error {super().evidence}"
+        errors = f"The estimate is {estimate}. Its typical error {super().evidence}"
+        return f"{errors} {self.series}".strip()
 
 
 def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
@@ -107,6 +111,7 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
         estimate=estimate,
         by_shift=by_shift,
         plausible=(float(plausible[0]), float(plausible[-1])),
+        series=f"{s.discount('source')} {t.discount('target')}".strip(),
     )
 
 
