@@ -452,6 +452,8 @@ def test_codes_may_be_given_by_column():
         ("d,v,flag,note\nA,1,234,567,,ok\n", "line 2 has 6 fields"),
         ('"d","v"\n"1","A",2\n"2","A",3\n', "row names"),
         ("d,v\nA,1\nA,2\x003\n", "line 3 holds a NUL"),
+        ("d,v\nA,1\nA\x00,2\n", "line 3 holds a NUL"),
+        ("d,v\nA,2\nA,2\x003\n", "line 3 holds a NUL"),
     ],
 )
 def test_damaged_rows_are_refused_with_their_line(read, text, message):

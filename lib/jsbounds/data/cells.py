@@ -31,7 +31,11 @@ def texts(column: Any, mark: str | None = None) -> Any:
     if pd.api.types.infer_dtype(known) == "string":  # other cells may be equal and print apart
         places, distinct = pd.factorize(distinct)
     cells = np.array([text(cell, mark) for cell in distinct], object)
-    return pd.Series(cells[places], known.index, object)[cells.astype(bool)[places]]
+    found = pd.Series(cells[places], known.index, object)[cells.astype(bool)[places]]
+    if "\0" in "".join(cells):
+        damaged = found[["\0" in cell for cell in found]]
+        raise ValueError(f"{first(damaged)} holds a NUL character")
+    return found
 
 
 def key(name: Any) -> str:

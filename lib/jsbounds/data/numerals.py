@@ -107,11 +107,7 @@ def read(
 
 def _joined(cells: Any) -> str:
     """Return the cells between NULs, since one long text is quicker than many short ones."""
-    joined = "\0".join(["", *cells.tolist(), ""])
-    if joined.count("\0") > len(cells) + 1:
-        damaged = cells[["\0" in cell for cell in cells]]
-        raise ValueError(f"{first(damaged)} holds a NUL character")
-    return joined
+    return "\0".join(["", *cells.tolist(), ""])
 
 
 def _marks(cells: Any, decimal: str | None) -> list[str]:
