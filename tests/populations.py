@@ -71,6 +71,9 @@ def means(draw, shift, sizes, tables):
     chosen = [advice.estimate for advice in found]
     pooled = (sizes[0] * s + sizes[1] * t) / sum(sizes)
     truth = [np.sqrt(np.mean(np.square(estimates))) for estimates in (chosen, t, pooled)]
+    truth[0] *= truth[1] / np.sqrt(
+        np.mean(t[:tables] ** 2)
+    )  # less the luck of these few tables
     given = [advice for advice in found if not advice.doubt]
     within = [abs(a.estimate) <= 2 * a.errors["error"]["chosen"] for a in given]
     return *_scored([(advice, truth) for advice in given]), np.mean(within or [1])

@@ -69,6 +69,7 @@ def of_means():
     for name, draw, sizes in [
         ("normal", populations.normal, (300, 30)),
         ("lognormal with σ = 1", populations.lognormal(1), (300, 30)),
+        ("lognormal with σ = 1", populations.lognormal(1), (60, 60)),
         ("lognormal with σ = 1.5", populations.lognormal(1.5), (1000, 200)),
         ("lognormal with σ = 1.5", populations.lognormal(1.5), (300, 30)),
         ("a series with a correlation of 0.8", populations.series(0.8), (365, 90)),
@@ -77,7 +78,9 @@ def of_means():
         found = [populations.means(draw, shift, sizes, 200) for shift in (0, 0.2, 0.4, 1)]
         given = np.mean([len(own[2]) for own in found]) / 200
         title = f"The mean, {name}, {sizes[0]:,} + {sizes[1]} values"
-        yield coverage(title, found, f"errors given for {given:.0%} of tables")
+        missed = max(len(own[2]) * (1 - populations.covered(*own[:2]).min()) for own in found)
+        remark = f"{given:.0%} of tables get errors, and up to {missed / 200:.0%} a miss"
+        yield coverage(title, found, remark)
 
 
 def rows():

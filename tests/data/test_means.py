@@ -43,6 +43,12 @@ def test_the_errors_cover_for_a_series_and_for_skewed_costs(draw, sizes):
     assert covered(*found).min() >= 0.85 and within >= 0.85 and len(verdicts) > 25
 
 
+@pytest.mark.slow
+def test_the_errors_allow_for_a_tail_that_no_longer_source_can_show():
+    misses, errors, *_ = means(lognormal(1), 0.4, (60, 60), tables=150)
+    assert len(misses) > 60 and covered(misses, errors).min() >= 0.85
+
+
 def test_a_short_table_of_very_skewed_costs_seldom_gets_an_error():
     rng, draw = np.random.default_rng(0), lognormal(1.5)
     found = [jb.transfer_mean(draw(rng, 300), draw(rng, 30)) for _ in range(50)]

@@ -11,10 +11,11 @@ from .order import moves_like, rows_per_draw
 
 MIN_VALUES = 3  # fewer are refused
 MIN_DRAWS = 5  # fewer independent ones give no error
-# The next four were set by simulation, so that the errors cover nine tables in ten.
+# The next five were set by simulation, so that the errors cover nine tables in ten.
 DRAWS_PER_SKEW = 1.5  # for each unit of squared skewness. Fewer tend to lack the tail
 HIDDEN_SKEW = 5  # a sample's skewness cannot pass √n, and falls short well before that
 SKEWED = 0.5  # a sample with less skewness than this borrows no tail
+HIDDEN_TAIL = 3  # the kurtosis that a sample may lack, for each unit of squared skewness
 MOST_TAIL = 3  # times a sample's own kurtosis
 
 
@@ -37,14 +38,17 @@ class Column:
         per_draw, doubt_per_draw = rows_per_draw(values)
         variance = values.var(ddof=1) if np.ptp(values) else 0.0
         self.skewness, kurtosis = own.skewness, own.kurtosis
+        is_short = len(other) > 2 * n
         if len(other) >= n:
             kurtosis = np.clip(theirs.kurtosis, kurtosis, MOST_TAIL * kurtosis)
             if own.skewness * np.sign(theirs.skewness) > SKEWED:
                 variance *= max(theirs.tail / own.tail, 1)
-                longer = [theirs] if len(other) > 2 * n else [own, theirs]
+                longer = [theirs] if is_short else [own, theirs]
                 self.skewness = max((shape.skewness for shape in longer), key=abs)
             if moves_like(values, other):
                 per_draw, doubt_per_draw = max((per_draw, doubt_per_draw), rows_per_draw(other))
+        if not is_short:  # no other sample can show the tail
+            kurtosis += HIDDEN_TAIL * own.skewness**2
         self.draws = n / per_draw
         self.squared_error = variance / self.draws
         doubt = max(kurtosis - (n - 3) / (n - 1), 0) / n + doubt_per_draw
