@@ -64,7 +64,7 @@ def gap_bound(
     """
     sigma, (alpha1, alpha2) = real("sigma", sigma), alphas(alpha1, alpha2)
     I_s, I_t = (against(values, alpha1, alpha2) for values in per_sample(problem, info))
-    a, b = _from_mixture(problem, alpha1)
+    a, b = checked_from_mixture(problem, alpha1)
 
     D_js = alpha2 * a + (1 - alpha2) * b
     alpha_hat = 1 / alpha2 + 1 / (1 - alpha2)
@@ -110,7 +110,7 @@ def excess_risk_bound(
     """
     eq_8 = gap_bound(problem, info, sigma, alpha1=alpha1, alpha2=alpha2)
     sigma, (alpha1, alpha2) = real("sigma", sigma), alphas(alpha1, alpha2)
-    a, b = _from_mixture(problem, alpha1)
+    a, b = checked_from_mixture(problem, alpha1)
 
     D_js = alpha2 * a + (1 - alpha2) * b
     alpha_hat = 1 / alpha2 + 1 / (1 - alpha2)
@@ -172,7 +172,7 @@ def cgf_bound(
     psi = Envelope(cgf, interval)
     alpha1, alpha2 = real("alpha1", alpha1, 0, 1), real("alpha2", alpha2, 0, 1)
     I_s, I_t = map(grouped, per_sample(problem, info))
-    a, b = _from_mixture(problem, alpha1)
+    a, b = checked_from_mixture(problem, alpha1)
 
     if psi.is_one_sided:
         terms = [(problem.gamma, b, I_s), (1 - problem.gamma, a, I_t)]
@@ -238,7 +238,7 @@ def sub_gamma_bound(
     """
     sigma, c, alpha1 = real("sigma", sigma), real("c", c), real("alpha1", alpha1, 0, 1)
     I_s, I_t = per_sample(problem, info)
-    a, b = _from_mixture(problem, alpha1)
+    a, b = checked_from_mixture(problem, alpha1)
 
     A, B = (a + b) / 2 + I_s / 2, 2 * a + I_t
     source = np.mean(2 * sigma * sqrt(2 * A) + 2 * c * A)
@@ -283,7 +283,7 @@ def best_alphas(
         return weighted(problem.gamma, source, target)
 
     alpha1, _ = least_over_alpha(least_over_alpha2)
-    return alpha1, float(least_mean_root(*_from_mixture(problem, alpha1), I_s)[0])
+    return alpha1, float(least_mean_root(*checked_from_mixture(problem, alpha1), I_s)[0])
 
 
 def best_alpha2(problem: TransferProblem, info: Information, alpha1: ArrayLike) -> Any:
@@ -316,11 +316,11 @@ def best_alpha2(problem: TransferProblem, info: Information, alpha1: ArrayLike) 
     array([0.824, 0.5  ])
     """
     I_s, _ = per_sample(problem, info)
-    a, b = _from_mixture(problem, alphas(alpha1, 0)[0])
+    a, b = checked_from_mixture(problem, alphas(alpha1, 0)[0])
     return unwrap(least_mean_root(a, b, grouped(I_s))[0])
 
 
-def _from_mixture(problem: TransferProblem, alpha1: ArrayLike) -> tuple[Array, Array]:
+def checked_from_mixture(problem: TransferProblem, alpha1: ArrayLike) -> tuple[Array, Array]:
     """Return a and b, or refuse if a pole or a tail puts them in doubt."""
     both = problem.quadrature.sum(lambda logs: np.array(from_mixture(logs, alpha1)))
     return both[0, ...], both[1, ...]

@@ -16,7 +16,7 @@ from .._numerics.arguments import Array
 from .._numerics.edges import quietly, weighted
 from .._numerics.minima import least_over_alpha, minimize
 from ..analysis import Analysis
-from ..divergences import from_mixture
+from ..bounds import checked_from_mixture
 
 LOG_LAMBDAS = np.linspace(-30, 30, 31)  # with the mean loss as the unit
 FAINT = -100  # a log mass that counts only if the tilt outgrows it
@@ -64,7 +64,7 @@ class TrueCgf:
 
     def divergences(self, alpha1: float) -> tuple[float, float]:
         """Return a = KL(P′‖R) and b = KL(P‖R)."""
-        a, b = self.problem.quadrature.sum(lambda logs: np.array(from_mixture(logs, alpha1)))
+        a, b = checked_from_mixture(self.problem, alpha1)
         return float(a), float(b)
 
     def source_term(self, alpha1: float) -> float:

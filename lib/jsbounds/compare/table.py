@@ -48,6 +48,10 @@ def _digits(value: float) -> str:
     return f"{value:#.4g}".removesuffix(".")
 
 
+def _truth_label(quantity: str, estimated: bool) -> str:
+    return f"{'estimated' if estimated else 'true'} {quantity.replace('_', ' ')}"
+
+
 class _Listed(str):
     """A name as `keys` gives it, which is how `dict` and pandas go through a whole table."""
 
@@ -107,8 +111,7 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
 
     @property
     def _label(self) -> str:
-        kind = "estimated" if self._analysis.estimated else "true"
-        return f"{kind} {self._quantity.replace('_', ' ')}"
+        return _truth_label(self._quantity, self._analysis.estimated)
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         analysis, truth = self._analysis, getattr(self._analysis, self._quantity)
@@ -236,7 +239,7 @@ def compare_bounds(
     one_of("quantity", quantity, baselines.BY_QUANTITY)
     extra = {} if extra is None else extra
     instance("extra", extra, Mapping)
-    truths = [f"{kind} {quantity.replace('_', ' ')}" for kind in ("true", "estimated")]
+    truths = [_truth_label(quantity, estimated) for estimated in (False, True)]
     for name, bound in extra.items():
         instance("each name in extra", name, str)
         function(f"extra[{name!r}]", bound)

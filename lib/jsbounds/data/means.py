@@ -107,7 +107,7 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
     return MeanAdvice(
         gamma=gamma,
         verdict=tables.verdict(by_shift, shift) if gamma else NO_HELP,
-        errors=pd.DataFrame(tables.errors(gamma, shift), WAYS),
+        errors=pd.DataFrame(tables.errors(gamma, shift, by_shift.loc[plausible]), WAYS),
         estimate=estimate,
         by_shift=by_shift,
         plausible=(float(plausible[0]), float(plausible[-1])),
@@ -152,11 +152,10 @@ class _Resampled:
             [chosen, *(self._error(gamma, shifts**2) for gamma in (0, self.pooled))]
         )
 
-    def errors(self, gamma: float, shift: float) -> dict[str, Array]:
-        """Return the errors of the three ways, and their standard errors."""
+    def errors(self, gamma: float, shift: float, possible: Any) -> dict[str, Array]:
+        """Return the three errors, and standard errors that reach the possible ones."""
         error = self._error(np.array([gamma, 0, self.pooled]), shift**2 + self.noise**2)
-        possible = self.errors_at(shift + self.noise * PLAUSIBLE)
-        from_shift = abs(possible - error[:, None]).max(axis=1) / REACH
+        from_shift = abs(possible.to_numpy() - error).max(axis=0) / REACH
         from_spread = np.minimum(error, self.noise) * self.t.error_of_error
         return {"error": error, "standard_error": np.hypot(from_shift, from_spread)}
 
@@ -173,7 +172,6 @@ def _redrawn(column: Column, rng: np.random.Generator) -> tuple[Array, Array]:
     drawn = rng.choice(centred, (TABLES, min(len(centred), MAX_DRAWN)))
     misses = drawn.mean(axis=1) - drawn.mean()
     # Rescaled to their exact spread, which makes up for a series and for drawing fewer values.
+    scale = np.sqrt(column.squared_error / (misses.var() or 1))
     spreads = drawn.var(axis=1, ddof=1) / (centred.var() or 1)
-    return misses * np.sqrt(
-        column.squared_error / (misses.var() or 1)
-    ), spreads * column.squared_error
+    return misses * scale, spreads * column.squared_error
