@@ -47,9 +47,8 @@ def of_estimate(problem: TransferProblem) -> tuple[float, float]:
         [_moments(k, getattr(problem, k)) for k in ("source", "target")]
     )
     shares = np.array([problem.gamma, 1 - problem.gamma])
-    return float(shares @ means), float(
-        shares * np.array(sample_weights(problem), float) @ variances
-    )
+    weights = np.array(sample_weights(problem), float)
+    return float(shares @ means), float(shares * weights @ variances)
 
 
 def variance_of(z: Array, masses: Array) -> float:

@@ -51,10 +51,9 @@ def least_over_alpha(
     values = f(grid)
     padded = np.pad(values, 1, constant_values=np.inf)
     is_valley = (values < padded[:-2]) & (values <= padded[2:])
-    valleys = sorted(np.flatnonzero(is_valley).tolist(), key=lambda k: values[k])[:VALLEYS] or [
-        0
-    ]
-    found = [minimize(f, grid[max(k - 1, 0) : k + 2], rounds) for k in valleys]
+    valleys = np.flatnonzero(is_valley).tolist() or [0]  # none, if all values are infinite
+    lowest = sorted(valleys, key=lambda k: values[k])[:VALLEYS]
+    found = [minimize(f, grid[max(k - 1, 0) : k + 2], rounds) for k in lowest]
     return min(found, key=lambda pair: pair[1])
 
 

@@ -36,9 +36,8 @@ def _kinds(columns: list[Any]) -> Any:
     """Number the distinct rows."""
     import pandas as pd
 
-    return pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(np.transpose(columns)), False))[
-        0
-    ]
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(np.transpose(columns)), index=False)
+    return pd.factorize(hashes)[0]
 
 
 def _places(kinds: Any) -> Any:

@@ -139,10 +139,8 @@ def read_domains(
             warnings.warn(where + note, stacklevel=2)
 
     for k, column in enumerate(columns, 1):
-        if (
-            _shared_unit(column.name, {label: own[k - 1] for label, own in units.items()})
-            is None
-        ):
+        unit = _shared_unit(column.name, {label: own[k - 1] for label, own in units.items()})
+        if unit is None:
             words = spellings.unified({w: rows[k] for w, rows in parts.items()}, column.keep)
             for rows, unified in zip(parts.values(), words, strict=True):
                 rows[k] = unified

@@ -32,9 +32,8 @@ QUANTITY = re.compile(
     (?: \s? (?P<short> {CURRENCY} | {SHORT_UNIT} ) | \s (?P<long> [^\W\d_] \S{{0,11}} ) )?""",
     re.VERBOSE,
 )
-OPEN_CLASS = re.compile(
-    r"(?i)[<>≤≥]=? ?\d.*|\d+(\+.*| ?(or )?more| ?[-–] ?\d+)|more"
-)  # as in 3+
+# A class among numbers, as in 3+.
+OPEN_CLASS = re.compile(r"(?i)[<>≤≥]=? ?\d.*|\d+(\+.*| ?(or )?more| ?[-–] ?\d+)|more")
 
 
 class Numbers(NamedTuple):
@@ -133,9 +132,8 @@ def _without_unit(cells: Any, keep: list[Any], must: bool) -> tuple[Any, str] | 
     is_kept = any(text(word) in parts for word in keep)
     if not must and (mostly_words or are_classes or is_kept):
         return None
-    if odd := [
-        word for word in words if not SUMMARY.search(word)
-    ]:  # a total's name is no value
+    # A total's name is no value.
+    if odd := [word for word in words if not SUMMARY.search(word)]:
         raise _not_a_number(cells[cells.isin(odd)])
     cells = cells[~is_word]
     digits, units = (

@@ -32,9 +32,9 @@ def _are_one_word(spellings: list[str]) -> bool:
 
 def match(word: str, known: list[str]) -> str | None:
     """Return the one known word that this is a spelling of, if there is one."""
-    alike = [own for own in known if _tidy(own).casefold() == _tidy(word).casefold()]
     if word in known:
         return word
+    alike = [own for own in known if _tidy(own).casefold() == _tidy(word).casefold()]
     return alike[0] if len(alike) == 1 and _are_one_word([word, *alike]) else None
 
 

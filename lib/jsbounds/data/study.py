@@ -224,7 +224,9 @@ def _require_every_class(
     with warnings.catch_warnings(action="ignore"):  # the real reading gives them
         domains = read(label, **options | {"missing": words})
     classes = {value for domain in domains.values() for value in domain}
-    for code in numbers[numbers.isin(classes)] if len(classes) <= MOST_CLASSES else []:
+    clashes = numbers[numbers.isin(classes)]
+    if len(clashes) and len(classes) <= MOST_CLASSES:
+        code = clashes.iloc[0]
         raise ValueError(
             f"missing has {code:g}, which is also a value of the label {label!r}. Name the "
             f"column that it is meant for, as in {label}={code:g}"
