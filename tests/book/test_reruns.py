@@ -51,6 +51,7 @@ RERUNS = [
         ["mine is not refuted, with a ratio of 0.66"],
     ),
     ("excess-risk", {"target_bias": 0.7}, ["least at γ = 0.35", "chooses poorly"]),
+    ("excess-risk", {"target_bias": 0.9}, ["least at γ = 0.05", "both choose well"]),
     ("own-data", {"source": "Biscoe"}, ["has 51 rows. The source, Biscoe, has 167", "γ = 0,"]),
     ("own-data", {"domain": "species", "source": "Gentoo", "target": "Adelie"}, ["no help"]),
     (
@@ -175,6 +176,13 @@ def test_the_risk_of_choosing_gamma_agrees_with_a_plain_simulation(rerun, tmp_pa
     curve = pd.read_csv(tmp_path / "out/bootstrap.csv")
     assert np.interp(0.6, curve["shift"], curve["chosen"]) == pytest.approx(real, rel=0.02)
     assert curve["target_only"][0] == pytest.approx(14**-0.5) and real > 14**-0.5
+
+
+def test_the_most_that_choosing_gains_or_loses_is_not_rounded_down(rerun, tmp_path):
+    said = re.search(r"gains at most (\d+)% .* loses at most (\d+)%", rerun("own-data"))
+    curves = pd.read_csv(tmp_path / "out/bootstrap.csv")
+    change = 100 * (curves["chosen"] / curves["target_only"] - 1)
+    assert 0 <= int(said[1]) + change.min() < 1 and 0 <= int(said[2]) - change.max() < 1
 
 
 def test_bins_follow_the_bulk_and_not_one_outlier(rerun, tmp_path):
