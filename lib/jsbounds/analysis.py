@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ._engines import mean, moments
-from ._engines.enumeration import Enumeration
-from ._engines.rule import checked_learner
-from ._engines.simulation import simulated
-from ._engines.trainers import Plan
+from ._exact import mean, moments
+from ._exact.enumeration import Enumeration
+from ._exact.rule import checked_learner
 from ._measures.distributions import align, can_be_listed, finite
 from ._numerics.arguments import Array, instance, whole
 from ._numerics.limits import NotApplicableError
+from ._simulation.simulation import simulated
+from ._simulation.trainers import Plan
 from .divergences import entropy, mutual_information
 from .learners import Laws, Learner, Model
 from .problem import Information, TransferProblem

@@ -12,11 +12,11 @@ from numpy import sqrt
 from numpy.typing import ArrayLike
 
 from ._numerics.arguments import Array, alphas, one_of, real, unwrap
-from ._numerics.edges import limit_at_edge, quietly, weighted
-from ._numerics.envelope import Envelope
+from ._numerics.edges import quietly, weighted
 from ._numerics.grouping import Groups, against, grouped, mean, merged_points
-from ._numerics.minima import least_mean_root
 from ._numerics.minima import least_over_alpha as least_over_alpha
+from ._tuning.alpha2 import least_mean_root, limit_at_edge
+from ._tuning.envelope import Envelope
 from .divergences import from_mixture
 from .problem import Information, TransferProblem, per_sample
 

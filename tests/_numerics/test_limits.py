@@ -23,7 +23,7 @@ def uniform(outcomes, n, **options):
     ],
 )
 def test_information(monkeypatch, make, fits, refused):
-    monkeypatch.setattr("jsbounds._engines.mean.information", lambda *_: 1)  # only the guard
+    monkeypatch.setattr("jsbounds._exact.mean.information", lambda *_: 1)  # only the guard
     assert jb.analyze(make(fits)).information.source == 1
     with pytest.raises(ValueError, match="the limit is"):
         _ = jb.analyze(make(refused)).information
@@ -43,7 +43,7 @@ def test_a_finite_learner_is_refused_before_its_loss_is_called():
 
 
 def test_many_outcomes_are_refused_before_they_are_read_as_fractions(monkeypatch):
-    monkeypatch.delattr("jsbounds._engines.mean.without_round_off")
+    monkeypatch.delattr("jsbounds._exact.mean.without_round_off")
     analysis = jb.analyze(uniform(range(10**4), 10**9))
     assert analysis.excess_risk == pytest.approx((10**8 - 1) / 12 / 10**9)
     with pytest.raises(ValueError, match=r"10,000 outcomes.*the limit is"):

@@ -22,14 +22,3 @@ def weighted(gamma: float, source: ArrayLike, target: ArrayLike) -> Array:
     """
     source, target = (np.where(np.isnan(term), np.inf, term) for term in (source, target))
     return np.asarray(weigh(gamma, source) + weigh(1 - gamma, target))
-
-
-def limit_at_edge(term: Array, sigma: float, budget: Array, informations: list[Array]) -> Array:
-    """Give the source term of (8) its limit where it is NaN, which needs α2 = 0 or 1.
-
-    There α̂2 is infinite, and the limit is σ√(2(a + b + I)). `budget` is a + b.
-    """
-    if not np.isnan(term).any():
-        return term
-    total = sum(np.sqrt(2 * (budget + block)).sum(axis=0) for block in informations)
-    return np.where(np.isnan(term), sigma * total / sum(map(len, informations)), term)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._engines import moments
+from .._exact import moments
 from .._measures.distributions import is_normal, log
 from .._measures.quadrature import on_points
 from .._numerics.arguments import Array

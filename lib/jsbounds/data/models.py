@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._engines.simulation import progress_bar
 from .._numerics.arguments import Array, instance, one_of, whole
+from .._simulation.simulation import progress_bar
 from ..learners import Model
 from .advice import Advice, with_error
 from .folds import FOLDS, Folds, split
@@ -16,7 +16,7 @@ from .judging import SHARES, Scores, held_out
 from .stacking import Stack, stacked
 
 if TYPE_CHECKING:
-    from .._engines.estimators import Fitter
+    from .._fitting.estimators import Fitter
 
 WAYS = ["chosen", "target_only", "pooled", "constant"]
 
@@ -124,7 +124,7 @@ def transfer_model(
     """
     import pandas as pd
 
-    from .._engines import estimators  # loads scikit-learn
+    from .._fitting import estimators  # loads scikit-learn
 
     model, seed = Model(estimator, loss=loss), whole("seed", seed, 0)
     instance("progress", progress, bool)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._exact.counts import Counts, law_of_one_sample, sample_sizes
 from .._numerics.arguments import Array
-from .counts import Counts, law_of_one_sample, sample_sizes
 from .trainers import BATCHES, Plan, Rows, Trainer, require_tables
 
 

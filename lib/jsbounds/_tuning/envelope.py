@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .arguments import Array, function, reals
-from .limits import require
-from .minima import minimize
+from .._numerics.arguments import Array, function, reals
+from .._numerics.limits import require
+from .._numerics.minima import minimize
 
 LOG_RANGE = 70.0  # λ is sought within e^±70
 SEARCH_COST = 5 * 10**6  # operations for one infimum, which calls Ψ about 700 times

@@ -143,7 +143,7 @@ def test_a_choice_with_a_chance_in_a_million_leaves_no_error_at_0(masses, n):
 
 
 def test_memory_does_not_grow_with_the_repeats(monkeypatch):
-    monkeypatch.setattr("jsbounds._engines.trainers.BLOCK", 2**11)
+    monkeypatch.setattr("jsbounds._simulation.trainers.BLOCK", 2**11)
 
     def peak(repeats):
         tracemalloc.start()
@@ -161,7 +161,7 @@ def test_memory_does_not_grow_with_the_repeats(monkeypatch):
     [(0, {}, True), (0, {"progress": False}, False), (60, {}, False)],
 )
 def test_only_a_long_run_shows_progress(monkeypatch, capsys, delay, options, shown):
-    monkeypatch.setattr("jsbounds._engines.simulation.PROGRESS_DELAY", delay)
+    monkeypatch.setattr("jsbounds._simulation.simulation.PROGRESS_DELAY", delay)
     jb.simulate(PROBLEM, GIBBS, **options)
     out, err = capsys.readouterr()
     assert (out, "/10000" in err, bool(err)) == ("", shown, shown)

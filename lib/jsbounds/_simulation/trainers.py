@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._exact import mean, moments
+from .._exact.counts import Counts
+from .._exact.rule import LOSS_COST, Chooser
 from .._numerics.arguments import Array, checked_hypotheses
 from .._numerics.exact import fraction
 from .._numerics.limits import require
 from ..learners import Learner
 from ..problem import TransferProblem
-from . import mean, moments
-from .counts import Counts
-from .rule import LOSS_COST, Chooser
 
 BATCHES = 32  # independent parts of a run, whose spread gives the standard errors
 BLOCK = 2**17  # counts or training losses held at once

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._exact.counts import Counts, sample_sizes, sample_weights
+from .._fitting import estimators
 from .._numerics.arguments import Array, is_number
 from .._numerics.limits import TooLargeError
 from ..learners import Model
 from ..problem import TransferProblem
-from . import estimators
-from .counts import Counts, sample_sizes, sample_weights
 from .trainers import Plan, Trainer, by_fits
 
 MAX_ROWS = 100_000  # in one fit, so that its cost stops growing with the samples

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._exact.counts import Counts, law_of_one_sample, sample_sizes
 from .._measures.distributions import log
 from .._numerics.arguments import Array
 from .._numerics.grouping import blocks
 from ..divergences import relative_entropy
-from .counts import Counts, law_of_one_sample, sample_sizes
 from .tallies import Tally, draw
 from .trainers import BATCHES, Plan, Rows, Trainer
 

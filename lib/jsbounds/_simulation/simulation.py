@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._exact.counts import sample_sizes
+from .._exact.rule import checked_learner
 from .._numerics.arguments import labels
 from .._numerics.limits import require, require_countable
 from ..learners import Laws, Model
 from . import jackknife, probes, tallies, trainers
-from .counts import sample_sizes
-from .rule import checked_learner
 from .trainers import Plan
 
 ERRORS = ["gap", "risk", "excess_risk", "source_information", "target_information"]
