@@ -223,7 +223,7 @@ def test_an_unknown_label_lists_the_ones_that_exist(read):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("jsbounds.data.loading.MAX_FILE_BYTES", 10)
+    monkeypatch.setattr("jsbounds.data._reading.loading.MAX_FILE_BYTES", 10)
     with pytest.raises(ValueError, match="the limit is 10"):
         read(CLEAN)
 

@@ -19,8 +19,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.tree import DecisionTreeClassifier
 
 import jsbounds as jb
-from jsbounds.data.judging import Scores
-from jsbounds.data.stacking import stacked
+from jsbounds.data._errors.judging import Scores
+from jsbounds.data._errors.stacking import stacked
 from populations import covered, models, padding, rows
 
 RNG = np.random.default_rng(0)

@@ -1,4 +1,7 @@
-"""Building, running and printing the chapters. There is no mathematics here."""
+"""Building, running and printing the chapters. There is no mathematics here.
+
+It may import all but `cli`.
+"""
 
 # Marks an output that holds a value for the prose.
 GLUE_PREFIX = "application/papermill.record/"

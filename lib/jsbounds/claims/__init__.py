@@ -1,4 +1,7 @@
-"""The ledger: the paper's claims, each with a check that computes its verdict."""
+"""The ledger: the paper's claims, each with a check that computes its verdict.
+
+It may import all but `book` and `cli`.
+"""
 
 from . import general_losses, ours, proofs, section_i, section_iii, section_iv, verdicts
 

@@ -11,9 +11,9 @@ import numpy as np
 from .._measures.distributions import Distribution
 from .._numerics.arguments import real
 from .._numerics.exact import fraction
-from . import numerals, spellings, totals
-from .cells import MISSING, find, in_words, key, present, text, texts
-from .loading import load
+from ._reading import numerals, spellings, totals
+from ._reading.cells import MISSING, find, in_words, key, present, text, texts
+from ._reading.loading import load
 
 
 class Sample(Distribution):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._numerics.arguments import Array, whole
+from ._errors.columns import Column, checked_pair
 from .advice import HELPS, NO_HELP, UNCLEAR, Advice, rounded
-from .columns import Column, checked_pair
 
 WAYS = ["chosen", "target_only", "pooled"]
 TABLES, MAX_DRAWN = 2000, 500  # simulated tables, and the values drawn for one of their means

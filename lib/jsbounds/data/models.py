@@ -10,10 +10,10 @@ import numpy as np
 from .._numerics.arguments import Array, instance, one_of, whole
 from .._simulation.simulation import progress_bar
 from ..learners import Model
+from ._errors.folds import FOLDS, Folds, split
+from ._errors.judging import SHARES, Scores, held_out
+from ._errors.stacking import Stack, stacked
 from .advice import Advice, with_error
-from .folds import FOLDS, Folds, split
-from .judging import SHARES, Scores, held_out
-from .stacking import Stack, stacked
 
 if TYPE_CHECKING:
     from .._fitting.estimators import Fitter

@@ -16,10 +16,10 @@ from .._measures.distributions import log
 from .._numerics.arguments import one_of, real
 from ..divergences import from_mixture
 from ..problem import TransferProblem
-from .cells import find, key, text
+from ._errors.folds import BLOCKS, FOLDS, standard_error
+from ._errors.order import is_series
+from ._reading.cells import find, key, text
 from .domains import as_list, read_domains
-from .folds import BLOCKS, FOLDS, standard_error
-from .order import is_series
 
 CREDIT = (
     "The data are the Palmer penguins, collected by Kristen Gorman with the Palmer Station "

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._numerics.arguments import Array
+from ..._numerics.arguments import Array
 
 RARE = 0.2  # a row that expects fewer twins than this, by chance, has only copies
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._numerics.arguments import Array, reals
+from ..._numerics.arguments import Array, reals
 from .copies import originals
 from .order import moves_like, rows_per_draw
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import scipy  # its parts load on first use
 
-from .._numerics.arguments import Array
+from ..._numerics.arguments import Array
 
 AGAINST_THE_SORT = 0.1  # the share of steps that a sorted column may have, as a second key does
 TREND_ROWS = 31  # at most, in the running trend that takes out what a sort brings

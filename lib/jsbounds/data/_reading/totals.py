@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._numerics.arguments import Array
+from ..._numerics.arguments import Array
 from .cells import text
 
 WORDS = ["total", "sum", "mean", "average", "avg"]

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._numerics.arguments import instance, is_number
-from .cells import in_words, key, text
+from ..._numerics.arguments import instance, is_number
+from .._reading.cells import in_words, key, text
 
 MIN_TARGET_ROWS = 10  # two for each fold
 

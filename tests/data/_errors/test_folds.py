@@ -6,9 +6,9 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import jsbounds as jb
-from jsbounds.data.folds import NEVER, split
-from jsbounds.data.order import is_series
-from jsbounds.data.stacking import stacked
+from jsbounds.data._errors.folds import NEVER, split
+from jsbounds.data._errors.order import is_series
+from jsbounds.data._errors.stacking import stacked
 from populations import covered, models, padding, rows, series, sorted_by, subjects, visits
 
 

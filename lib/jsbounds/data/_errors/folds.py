@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy  # its parts load on first use
 
-from .._numerics.arguments import Array
+from ..._numerics.arguments import Array
 from .copies import as_numbers, originals
 from .order import is_series, is_sorted, reach
 from .stacking import Stack

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._numerics.arguments import Array
-from .advice import HELPS, NO_HELP, UNCLEAR
+from ..._numerics.arguments import Array
+from ..advice import HELPS, NO_HELP, UNCLEAR
 from .folds import FOLDS, standard_error
 
 SHARES = (0, 0.2, 0.5, 0.75, 1)  # the γ that are tried, as shares of the pooled one
