@@ -37,7 +37,12 @@ def todays():
 
 @pytest.mark.parametrize(
     ("commit", "load", "kinds"),
-    [("22cc996", recipe(), 4), ("7f0837f", recipe(), 5), ("22d9966", pickle.load, 5)],
+    [
+        ("22cc996", recipe(), 4),
+        ("7f0837f", recipe(), 5),
+        ("22d9966", pickle.load, 5),
+        ("6e0988a", pickle.load, 5),
+    ],
 )
 def test_released_problems_open_whole(commit, load, kinds):
     with (PROJECT / f"tests/released/{commit}.pickle").open("rb") as file:
