@@ -89,6 +89,20 @@ def test_values(read, cells, options, outcomes):
         (["3750 g", "3800g"], [3750, 3800]),
         (["1.234,50 €", "2,00 €"], [2, 1234.5]),
         (["1 year", "2 years"], [1, 2]),
+        (["Rs. 987.00", "Rs. 1,200.50"], [987, 1200.5]),
+        (["Rs.987.00", "Rs.12.00"], [12, 987]),
+        (["SEK 987.00", "SEK 12.50"], [12.5, 987]),
+        (["USD 987", "USD 12"], [12, 987]),
+        (["987円", "12円"], [12, 987]),
+        (["987zł", "12zł"], [12, 987]),
+        (["5 m2", "7 m2"], [5, 7]),
+        (["1 Poor", "2 Fair", "3 Very good"], ["1 Poor", "2 Fair", "3 Very good"]),
+        (["1st", "2nd", "4th", "5th"], ["1st", "2nd", "4th", "5th"]),
+        (["E11.9", "E14", "I10"], ["E11.9", "E14", "I10"]),
+        (["P201", "P202"], ["P201", "P202"]),
+        (["Lab 1", "Lab 2"], ["Lab 1", "Lab 2"]),
+        (["Store 41", "Store 7"], ["Store 41", "Store 7"]),
+        (["<=50K", ">50K"], ["<=50K", ">50K"]),
         (["0.125", "1.250"], [0.125, 1.25]),
         (["0", "1", "2", "3+"], ["0", "1", "2", "3+"]),
         (["12A", "12B"], ["12A", "12B"]),
@@ -105,7 +119,9 @@ def test_a_label_is_one_domain_in_any_case_and_keeps_its_rows_in_order(read):
     assert (list(found), found["north"].rows()) == (["2007", "North"], [3, 1, 2, 3])
 
 
-@pytest.mark.parametrize("words", [["A", "a"], ["AA", "Aa", "aa"], ["AaBb", "aabb"]])
+@pytest.mark.parametrize(
+    "words", [["A", "a"], ["AA", "Aa", "aa"], ["AaBb", "aabb"], ["AABBCC", "AaBbCc", "aabbcc"]]
+)
 def test_case_that_may_mean_something_is_settled_by_keep(read, words):
     with pytest.raises(ValueError, match=r"on line \d differs .* only in its case.* in keep"):
         read(column(*words))
@@ -201,6 +217,8 @@ def test_units_must_agree_between_tables():
             {},
             "'€3' on line 4 has another unit than '.9.99' on line 2",
         ),
+        (column("5 kg", "6 kg", "500 g", "700 g"), {}, "has another unit"),
+        (column("3750g", "3800g", "3.8kg", "4.1kg"), {}, "has another unit"),
         (column(*[0, 1] * 5, "x", "y", "z"), {}, "'x' on line 12 is not a number"),
         (column("1.200", 950, separator=","), {}, "'1.200' on line 2.*Set decimal"),
         (column("3.750", "1.234", separator="\t"), {}, "'3.750' on line 2.*Set decimal"),

@@ -1,6 +1,7 @@
 """Numbers as people write them: with either decimal mark, in groups, and with a unit."""
 
 import re
+from collections import Counter
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -23,15 +24,17 @@ NUMBER = {  # pandas' own `thousands` would take 1,5 for 15
         | [iI]nf (?: inity )? ) )"""
     for mark, grouping in GROUPING.items()
 }
-CURRENCY = r"[A-Z]{0,2}\$|[£€¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
-# Other letters are a unit only after a space, since 12B may be a seat.
-SHORT_UNIT = r"%|‰|°[CF]?|[kmµ]?g|[kcmµ]?m|m?[ls]|min|h|lbs?|oz|ft|[kKM]"
 QUANTITY = re.compile(
-    rf"""(?P<sign> [-+−]? ) (?P<before> {CURRENCY} )? \s?
-    (?P<digits> [-+−]? [.,]? \d (?: [.,'\s]? \d )* )
-    (?: \s? (?P<short> {CURRENCY} | {SHORT_UNIT} ) | \s (?P<long> [^\W\d_] \S{{0,11}} ) )?""",
+    r"""(?P<sign> [-+−]? ) (?P<before> \D*? ) \s?
+    (?P<digits> (?: (?<! [^\W\d] ) [-+−]? [.,]? )? \d (?: [.,'\s]? \d )* )
+    \s? (?P<after> \D* | [^\W\d] \S* )""",
     re.VERBOSE,
 )
+# One affix on every number is a unit, unless it makes names: P201, #5, Lab 2, Store 41.
+NAME = re.compile(r"([^\W\d]*[-#]?|[A-Z][a-z]{2} |[^\W\d]{4}\D*)\d+")
+# Several affixes are several units, unless they make codes: E11.9 and I10, or 12A and 12B.
+CODE = re.compile(r"[A-Za-z]+-?\d.*|\d+[A-Za-z]+")
+STRAY = 0.1  # the share of cells with another affix, below which those are mistakes
 # A class among numbers, as in 3+.
 OPEN_CLASS = re.compile(r"(?i)[<>≤≥]=? ?\d.*|\d+(\+.*| ?(or )?more| ?[-–] ?\d+)|more")
 
@@ -73,12 +76,7 @@ def to_python(values: Any) -> list[Any]:
 
 
 def read(
-    cells: Any,
-    codes: list[Any],
-    keep: list[Any],
-    decimal: str | None,
-    separator: str,
-    must: bool,
+    cells: Any, codes: list[Any], keep: list[Any], decimal: Any, separator: str, must: Any
 ) -> Numbers | None:
     """Return a column as numbers, less its codes. Return None for words, unless it `must`."""
     cells = cells[~cells.isin(PLACEHOLDERS)]
@@ -130,7 +128,7 @@ def _without_unit(cells: Any, keep: list[Any], must: bool) -> tuple[Any, str] | 
         len(parts) <= FEW_CATEGORIES and words and all(map(OPEN_CLASS.fullmatch, words))
     )
     is_kept = any(text(word) in parts for word in keep)
-    if not must and (mostly_words or are_classes or is_kept):
+    if not must and (mostly_words or are_classes or is_kept or _are_names(parts)):
         return None
     # A total's name is no value.
     if odd := [word for word in words if not SUMMARY.search(word)]:
@@ -154,11 +152,22 @@ def _split(cell: str) -> tuple[str, str] | None:
     """Return a cell's digits and unit, if it is a quantity."""
     if any(re.fullmatch(pattern, cell) for pattern in NUMBER.values()):
         return cell, ""
-    if not (match := QUANTITY.fullmatch(cell)):
+    match = QUANTITY.fullmatch(cell)
+    if not match or OPEN_CLASS.fullmatch(cell) or SUMMARY.search(cell):
         return None
-    after = match["short"] or match["long"] or ""
-    singular = after.removesuffix("s") if len(after) > 2 else after
-    return match["sign"] + match["digits"], (match["before"] or "") + singular
+    after = match["after"].removesuffix("s") if len(match["after"]) > 2 else match["after"]
+    return match["sign"] + match["digits"], match["before"] + after
+
+
+def _are_names(parts: dict[str, tuple[str, str] | None]) -> bool:
+    """Tell whether the cells with numbers in them are names, and no amounts."""
+    cells = [cell for cell, part in parts.items() if part]
+    units = Counter(part[1] for part in parts.values() if part)
+    if len(units) == 1:
+        return "" not in units and all(map(NAME.fullmatch, cells))
+    is_a_scale = "" not in units and len(units) == len(cells)  # 1 Poor, 2 Fair, 3 Good
+    are_codes = sum(bool(CODE.fullmatch(cell)) for cell in cells) > len(cells) / 2
+    return is_a_scale or (are_codes and max(units.values()) < (1 - STRAY) * len(cells))
 
 
 def _not_a_number(cells: Any) -> ValueError:

@@ -8,7 +8,8 @@ from typing import Any
 
 from .cells import first, in_words, text
 
-LEAST_LETTERS = 3  # different ones. With fewer, as in Aa or AaBb, case may mean something
+LEAST_LETTERS = 3  # different ones. With fewer, as in Aa or mM, case may mean something
+PAIRS = re.compile(r"((\w)\2\W?)+")  # as it does in a genotype of any length: AaBbCc
 SHORT_WORDS = {"no", "on", "off", "ok", "all"}
 
 
@@ -27,7 +28,7 @@ def _are_one_word(spellings: list[str]) -> bool:
     ]
     stem = min(forms).casefold()
     is_a_word = stem in SHORT_WORDS or len({*filter(str.isalpha, stem)}) >= LEAST_LETTERS
-    return len(forms) == 1 or (is_a_word and len(odd) <= 1)
+    return len(forms) == 1 or (is_a_word and len(odd) <= 1 and not PAIRS.fullmatch(stem))
 
 
 def match(word: str, known: list[str]) -> str | None:
