@@ -11,9 +11,10 @@ import numpy as np
 from .._measures.distributions import Distribution
 from .._numerics.arguments import real
 from .._numerics.exact import fraction
-from ._reading import numerals, spellings, totals
+from ._reading import numerals, spellings
 from ._reading.cells import MISSING, find, in_words, key, present, text, texts
 from ._reading.loading import load
+from ._reading.totals import Sheet
 
 
 class Sample(Distribution):
@@ -107,21 +108,61 @@ def read_domains(
     """
     import pandas as pd
 
+    is_list = pd.api.types.is_list_like(value)
+    names = list(value) if is_list else [value]
+    rows = read_rows(path, names, domain, missing, keep, round_to, encoding, decimal).rows
+    groups = rows.groupby(rows.pop(0))
+    return Domains({label: Sample(group, is_list) for label, group in groups})
+
+
+class Reading(NamedTuple):
+    """The observations, with the label in column 0, and what they were read from."""
+
+    rows: Any  # by table, and by line or row in it
+    tables: list[Any]
+    units: list[str | None]  # of each column, or None for text
+
+
+class _Column(NamedTuple):
+    """A column of values, and the options that apply to it."""
+
+    name: Any
+    codes: list[Any]
+    keep: list[Any]
+    step: Fraction | None
+    is_id: bool
+
+
+def read_rows(
+    path: Any,
+    names: list[Any],
+    domain: Any,
+    missing: Any = None,
+    keep: Any = None,
+    round_to: Any = None,
+    encoding: str = "utf-8",
+    decimal: str | None = None,
+    ids: Any = None,
+) -> Reading:
+    """Do the work of `read_domains`. The column `ids` is text, even where it holds numbers."""
+    import pandas as pd
+
     if isinstance(path, Mapping) == (domain is not None):
         raise TypeError("give one table with `domain`, or a mapping of tables without it")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', got {decimal!r}")
-    is_list = pd.api.types.is_list_like(value)
-    tables = path if domain is None else {None: path}
-    steps = _by_column(round_to, list(value) if is_list else [value])
-    if not (tables and steps):
+    sources = path if domain is None else {None: path}
+    steps, codes = _by_column(round_to, names), _by_column(missing, names)
+    if not (sources and steps):
         raise ValueError("at least one table and one column of values are needed")
-    codes = _by_column(missing, list(steps))
     kept = _by_column(keep, list(dict.fromkeys([*steps, domain])))
-    columns = [_Column(c, as_list(codes[c]), as_list(kept[c]), _step(steps[c])) for c in steps]
+    columns = [
+        _Column(c, as_list(codes[c]), as_list(kept[c]), _step(steps[c]), c == ids)
+        for c in steps
+    ]
 
-    parts, units = {}, {}
-    for label, source in tables.items():
+    tables, parts, units = [], {}, {}
+    for label, source in sources.items():
         where = f"in the table {label!r}, " if domain is None else ""
         notes: list[str] = []
         try:
@@ -135,27 +176,17 @@ def read_domains(
             )
         except ValueError as error:
             raise ValueError(f"{where}{error}") from None
+        tables.append(table)
         for note in notes:
-            warnings.warn(where + note, stacklevel=2)
+            warnings.warn(where + note, stacklevel=3)
 
+    shared = [_shared_unit(c, {label: own[c] for label, own in units.items()}) for c in steps]
     for k, column in enumerate(columns, 1):
-        unit = _shared_unit(column.name, {label: own[k - 1] for label, own in units.items()})
-        if unit is None:
+        if shared[k - 1] is None:
             words = spellings.unified({w: rows[k] for w, rows in parts.items()}, column.keep)
             for rows, unified in zip(parts.values(), words, strict=True):
                 rows[k] = unified
-    rows = pd.concat(parts.values(), ignore_index=True)
-    groups = rows.groupby(rows.pop(0))
-    return Domains({label: Sample(group, is_list) for label, group in groups})
-
-
-class _Column(NamedTuple):
-    """A column of values, and the options that apply to it."""
-
-    name: Any
-    codes: list[Any]
-    keep: list[Any]
-    step: Fraction | None
+    return Reading(pd.concat(parts.values(), keys=range(len(parts))), tables, shared)
 
 
 def _rows(
@@ -165,22 +196,21 @@ def _rows(
     decimal: str | None,
     separator: str,
     notes: list[str],
-) -> tuple[Any, list[str | None]]:
+) -> tuple[Any, dict[Any, str | None]]:
     """Return a table's observations, with the label in column 0, and the columns' units."""
     import pandas as pd
 
-    cells, numbers = [], []
-    for name, codes, keep, step in columns:
+    values, numbers, units = [], [], {}
+    for name, codes, keep, step, is_id in columns:
         column = table.iloc[:, find(table.columns, name)].loc[labels.index]
-        cells.append(present(column, codes, keep, decimal or "."))
-        numbers.append(numerals.read(cells[-1], codes, keep, decimal, separator, bool(step)))
-    named = {text(word) for column in columns for word in column.keep}
-    codes = [code for column in columns for code in column.codes]
-    summaries = totals.summaries(table, labels, [n.values for n in numbers if n], named, codes)
-    values = [
-        found.rounded(column.step) if found else words
-        for found, words, column in zip(numbers, cells, columns, strict=True)
-    ]
+        cells = present(column, codes, keep, decimal or ".")
+        found = None if is_id else numerals.read(cells, codes, keep, decimal, separator, step)
+        values.append(found.rounded(step) if found else cells)
+        units[name] = found.unit if found else None
+        numbers += [found.values] if found else []
+    kept = {text(word) for column in columns for word in column.keep}
+    dropped = {text(code).casefold() for column in columns for code in column.codes}
+    summaries = Sheet(table, labels, numbers, kept, dropped).summaries() if numbers else []
     rows = pd.concat([labels.drop(summaries), *values], axis=1, join="inner", ignore_index=True)
     if rows.empty:
         names = in_words([column.name for column in columns])
@@ -190,11 +220,9 @@ def _rows(
         notes.append(
             f"left out totals or means of other rows: {len(summaries)}, first on {place}"
         )
-    of_words = [
-        column.name for column, found in zip(columns, numbers, strict=True) if not found
-    ]
+    of_words = [name for name, unit in units.items() if unit is None]
     notes.extend(_dropped(table.drop(summaries), rows.index, of_words))
-    return rows, [found.unit if found else None for found in numbers]
+    return rows, units
 
 
 def _shared_unit(name: Any, units: dict[Any, str | None]) -> str | None:
