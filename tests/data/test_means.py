@@ -4,8 +4,10 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 
 import jsbounds as jb
+from jsbounds.data._errors.columns import Column, checked_pair
 from populations import covered, lognormal, means, normal, padding, series, visits
 
 RNG = np.random.default_rng(0)
@@ -58,10 +60,10 @@ def test_a_short_table_of_very_skewed_costs_seldom_gets_an_error():
 def test_the_advice_says_how_little_a_series_counts():
     found = jb.transfer_mean(visits(np.random.default_rng(0), 4000), TARGET)
     count = re.search(
-        r"source is a series, so its 4,000 values count as about (\d+)", found.evidence
+        r"as a series: the source's 4,000 values count as about (\d+)\.", found.evidence
     )
     assert int(count[1]) == pytest.approx(4000 / 8, rel=0.2)
-    assert "target" not in found.series and jb.transfer_mean(SOURCE, TARGET).series == ""
+    assert "target's" not in found.series and jb.transfer_mean(SOURCE, TARGET).series == ""
 
 
 def test_a_sorted_column_is_no_series():
@@ -152,3 +154,42 @@ def test_too_few_independent_values_get_no_error(target, reason):
 def test_bad_values_are_named(target, message):
     with pytest.raises((TypeError, ValueError), match=message):
         jb.transfer_mean(SOURCE, target)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: rng.poisson(3, 50),
+        lambda rng: (rng.random(200) < rng.random() / 2) * rng.lognormal(3, 1, 200).round(2),
+        lambda rng: rng.choice([4.99, 9.99, 19.99, 24.99, 25], 100),
+        lambda rng: np.append(rng.normal(170, 9, 200).round(), 17.05),
+    ],
+)
+def test_independent_values_are_never_called_copies(draw):
+    rng = np.random.default_rng(0)
+    for source, target in ((draw(rng), draw(rng)) for _ in range(100)):
+        assert np.array_equal(checked_pair(source, target)[1], target)
+
+
+@pytest.mark.parametrize("arrange", [np.asarray, np.sort])
+def test_a_target_cut_from_a_rounded_source_is_refused(arrange):
+    heights = np.random.default_rng(0).normal(170, 9, 400).round(1)
+    with pytest.raises(ValueError, match="holds the target's own values"):
+        jb.transfer_mean(heights, arrange(heights[:150]))
+
+
+def test_independent_values_are_seldom_called_a_series():
+    rng = np.random.default_rng(0)
+    pairs = [(rng.normal(size=100), rng.normal(size=30)) for _ in range(1000)]
+    counts = [Column(s, t).draws + Column(t, s).draws for s, t in pairs]
+    assert np.mean(np.less(counts, 130)) <= 0.01
+
+
+def test_helps_needs_both_readings_of_a_column_that_is_sorted_by_another():
+    table = load_diabetes(as_frame=True).frame
+    pair = [own.sort_values("bmi")["target"] for own in (table[::2], table[1::2])]
+    found, shuffled = jb.transfer_mean(*pair), jb.transfer_mean(*map(RNG.permutation, pair))
+    assert found.verdict == shuffled.verdict == "unclear"
+    assert "takes the rows as a series" in found.evidence and "shuffle them" in found.evidence
+    alone = shuffled.errors["error"]["target_only"]
+    assert f" {alone:.2f} ± " in found.series and found.errors["error"].min() > 2 * alone

@@ -10,7 +10,12 @@ from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, cross_val_predict
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    PredefinedSplit,
+    cross_val_predict,
+)
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
@@ -19,6 +24,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.tree import DecisionTreeClassifier
 
 import jsbounds as jb
+from jsbounds.data._errors.folds import split
 from jsbounds.data._errors.judging import Scores
 from jsbounds.data._errors.stacking import stacked
 from populations import covered, models, padding, rows
@@ -183,7 +189,10 @@ def test_probabilities_are_scored_as_scikit_learn_does(names):
     source, target, given = classes(200, names), classes(50, names), []
     options = {"response_method": "predict_proba"}
     found = jb.transfer_model(GaussianNB(), source, target, "y", **options)
-    p = cross_val_predict(GaussianNB(), target[["x"]], target["y"], method="predict_proba")
+    cv = PredefinedSplit(split(stacked(source, target, "y", None, True), 0).of_row[200:])
+    p = cross_val_predict(
+        GaussianNB(), target[["x"]], target["y"], cv=cv, method="predict_proba"
+    )
     brier = np.mean(np.sum((pd.get_dummies(target["y"]) - p) ** 2, axis=1)) / (4 - len(names))
     assert found.errors["error"]["target_only"] == pytest.approx(brier)
     assert "the Brier score is" in found.evidence

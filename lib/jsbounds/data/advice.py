@@ -33,6 +33,7 @@ class Advice:
     gamma: float
     verdict: str
     errors: Any
+    _choice = "with γ chosen from the table"
 
     @property
     def answer(self) -> str:
@@ -45,7 +46,7 @@ class Advice:
         """The errors, in words."""
         chosen, alone, pooled = (with_error(*row) for row in self.errors.to_numpy()[:3])
         return (
-            f"is {chosen} with γ chosen from the table, {alone} for the target alone and "
+            f"is {chosen} {self._choice}, {alone} for the target alone and "
             f"{pooled} for pooling."
         )
 

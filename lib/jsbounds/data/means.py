@@ -1,6 +1,6 @@
 """The weight γ for the weighted mean (15), chosen from two samples, and its real error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ WAYS = ["chosen", "target_only", "pooled"]
 TABLES, MAX_DRAWN = 2000, 500  # simulated tables, and the values drawn for one of their means
 SHIFTS = np.linspace(-6, 6, 61)  # true shifts to simulate, in standard errors of the shift
 PLAUSIBLE = np.linspace(-2, 2, 11)  # around the table's own
-# Standard errors to an error's far end there. Set by simulation, to cover nine tables in ten.
+# Standard errors to an error's far end there, for each of WAYS. Set by simulation: more misses
+# the truth and less pads, and the test of coverage in test_means notices either.
 REACH = np.array([1.5, 2, 2])
 CLEAR_SHIFT, LEAST_GAMMA = 3, 0.02  # beyond either, the source has nothing to give
 LEVEL = 0.08  # the most often that a harmful source may be said to help
@@ -35,7 +36,8 @@ class MeanAdvice(Advice):
         Why the table cannot support an error, or "" if it can. The errors are then NaN, as are
         `by_shift` and `plausible`, and the verdict is "unclear".
     series : str
-        For each sample that is a series, how many independent values it counts as.
+        If neighbours are alike: how many independent values each sample counts as, and the
+        answer if the rows are no series but only sorted. Otherwise "".
     """
 
     estimate: float
@@ -48,10 +50,11 @@ class MeanAdvice(Advice):
     def evidence(self) -> str:
         """The estimate and the errors, in words."""
         if self.doubt:
-            return f"The estimate is {self.estimate:,.6g}. It has no error, since {self.doubt}."
-        estimate = rounded(self.estimate, self.errors["error"]["chosen"])
-        errors = f"The estimate is {estimate}. Its typical error {super().evidence}"
-        return f"{errors} {self.series}".strip()
+            words = f"{self.estimate:,.6g}. It has no error, since {self.doubt}."
+        else:
+            estimate = rounded(self.estimate, self.errors["error"]["chosen"])
+            words = f"{estimate}. Its typical error {super().evidence}"
+        return f"The estimate is {words} {self.series}".strip()
 
 
 def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
@@ -88,10 +91,32 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
     >>> found.verdict, found.gamma, found.estimate
     ('no help', 0.0, 1.5)
     """
+    s, t = checked_pair(source, target)
+    columns, seed = {"source": Column(s, t), "target": Column(t, s)}, whole("seed", seed, 0)
+    found = _advice(*columns.values(), seed)
+    counts = [
+        f"the {name}'s {len(column.values):,} values count as about {column.draws:,.0f}"
+        for name, column in columns.items()
+        if column.draws < len(column.values)
+    ]
+    if not counts:
+        return found
+    # A column alone cannot tell a series from a sort by something else. Sorting it by itself
+    # gives the second reading.
+    s, t = np.sort(s), np.sort(t)
+    other = _advice(Column(s, t), Column(t, s), seed)
+    series = (
+        f"Neighbours are alike, so this takes the rows as a series: {' and '.join(counts)}. If "
+        "they are only sorted by something else, shuffle them. The answer is then: "
+        f"“{other.answer} {other.evidence}”"
+    )
+    verdict = found.verdict if found.verdict == other.verdict else UNCLEAR
+    return replace(found, verdict=verdict, series=series)
+
+
+def _advice(s: Column, t: Column, seed: int) -> MeanAdvice:
     import pandas as pd
 
-    s, t = checked_pair(source, target)
-    rng = np.random.default_rng(whole("seed", seed, 0))
     shift = s.values.mean() - t.values.mean()
     gamma = float(_best_gamma(shift, s.squared_error, t.squared_error))
     estimate = float(t.values.mean() + gamma * shift)
@@ -100,7 +125,7 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
         by_shift = pd.DataFrame(np.nan, [shift], WAYS)
         return MeanAdvice(gamma, UNCLEAR, errors, estimate, by_shift, (np.nan, np.nan), doubt)
 
-    tables = _Resampled(s, t, rng)
+    tables = _Resampled(s, t, np.random.default_rng(seed))
     plausible = shift + tables.noise * PLAUSIBLE
     shifts = np.union1d(tables.noise * SHIFTS, plausible)
     by_shift = pd.DataFrame(tables.errors_at(shifts).T, shifts, WAYS)
@@ -111,7 +136,6 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
         estimate=estimate,
         by_shift=by_shift,
         plausible=(float(plausible[0]), float(plausible[-1])),
-        series=f"{s.discount('source')} {t.discount('target')}".strip(),
     )
 
 

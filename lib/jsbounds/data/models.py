@@ -1,6 +1,7 @@
 """The weight γ for a scikit-learn model, chosen and scored on held-out target rows."""
 
 import itertools
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from ..learners import Model
 from ._errors.folds import FOLDS, Folds, split
 from ._errors.judging import SHARES, Scores, held_out
 from ._errors.stacking import Stack, stacked
+from ._reading.cells import in_words
 from .advice import Advice, with_error
 
 if TYPE_CHECKING:
@@ -34,11 +36,18 @@ class ModelAdvice(Advice):
         `loss`, "mean loss".
     scored : str
         What the loss was given: "classes", "probabilities" or "values".
+    one_label : bool
+        Whether the target has only one label. It cannot choose γ then, so it is pooled.
     """
 
     model: Any
     measure: str
     scored: str
+    one_label: bool = False
+
+    @property
+    def _choice(self) -> str:  # type: ignore[override]
+        return "for this model" if self.one_label else super()._choice
 
     @property
     def evidence(self) -> str:
@@ -49,9 +58,10 @@ class ModelAdvice(Advice):
         guess = with_error(*self.errors.loc["constant"])
         if error["chosen"] >= error["constant"]:
             guess += ", so the model does no better"
+        why = "The target has only one label and cannot choose γ, so the tables were pooled. "
         return (
-            f"On held-out target rows the {measure} {super().evidence} A constant guess "
-            f"has {guess}."
+            f"{why * self.one_label}On held-out target rows the {measure} {super().evidence} "
+            f"A constant guess has {guess}."
         )
 
 
@@ -130,6 +140,9 @@ def transfer_model(
     instance("progress", progress, bool)
     one_of("response_method", response_method, ("predict", "predict_proba"))
     stack = stacked(source, target, label, groups, estimators.classifies(estimator))
+    if stack.classifies and not target[label].isin(source[label]).any():
+        theirs, ours = (in_words(table[label].unique()) for table in (source, target))
+        warnings.warn(f"the tables share no class: {theirs} against {ours}", stacklevel=2)
     fitter = estimators.Fitter(model, stack.y, response_method)
     fitter.require_weights(len(stack.y))
 
@@ -153,6 +166,7 @@ def transfer_model(
         model=fits.final(share),
         measure="mean loss" if loss else estimators.MEASURES[fitter.scored],
         scored=fitter.scored,
+        one_label=one_label,
     )
 
 

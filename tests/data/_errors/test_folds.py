@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_digits, load_wine
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 import jsbounds as jb
@@ -32,7 +36,7 @@ def test_sorted_rows_are_neither_flattered_nor_padded(column):
 
 
 def columns(table):
-    return list(table.to_numpy(float).T)
+    return list(table.rank().to_numpy(float).T)
 
 
 @pytest.mark.parametrize("keys", [[], ["y"], ["0"], ["y", "0"]])
@@ -116,3 +120,55 @@ def test_losses_that_drift_widen_the_error_although_the_columns_do_not():
     found = folds(coins(50, 1), coins(200))
     assert found.clusters(rng.random(200)) == []
     assert len(found.clusters(series(0.8)(rng, 200))) == 2
+
+
+def test_a_fit_leaves_out_the_neighbours_of_its_fold_in_a_series():
+    class Nearest(DummyRegressor):
+        """Its loss is how near in time the nearest day that it has seen is."""
+
+        def fit(self, x, y, sample_weight=None):
+            self.days_ = x["day"].to_numpy()
+            return self
+
+        def predict(self, x):
+            return abs(x["day"].to_numpy()[:, None] - self.days_).min(axis=1)
+
+    rng = np.random.default_rng(0)
+    table = rows(rng, 220, "ridge", 1, series(0.9), 1).assign(day=np.arange(220.0))
+    source = table[:20].assign(day=-1000)
+    found = jb.transfer_model(Nearest(), source, table[20:], "y", loss=lambda _, d: d <= 3)
+    assert found.errors["error"]["target_only"] == 0
+
+
+@pytest.mark.parametrize(
+    ("table", "model", "most"),
+    [
+        (load_wine(as_frame=True).frame, GaussianNB(), 0.1),
+        (load_digits(as_frame=True).frame[:200], RidgeClassifier(), 0.3),
+    ],
+)
+@pytest.mark.parametrize("names", [int, "class {}".format])
+def test_a_table_sorted_by_class_gets_the_answer_of_the_shuffled_one(table, model, most, names):
+    table = table.sort_values("target", kind="stable")
+    pair = [own.assign(target=own["target"].map(names)) for own in (table[::2], table[1::2])]
+    found = jb.transfer_model(model, *pair, "target").errors.loc["target_only"]
+    shuffled = (own.sample(frac=1, random_state=0) for own in pair)
+    error, doubt = jb.transfer_model(model, *shuffled, "target").errors.loc["target_only"]
+    assert found["error"] < most and abs(found["error"] - error) < 2 * doubt
+
+
+def test_visits_are_still_seen_in_a_table_that_is_sorted_by_class():
+    rng = np.random.default_rng(0)
+    table = rows(rng, 160, "logistic", 1, visits, 3).sort_values("y", kind="stable")
+    found = folds(rows(rng, 40, "logistic", 1, width=3), table)
+    assert len(found.clusters(rng.random(160))) == 2
+    assert table.groupby(found.of_row[40:])["y"].nunique().eq(2).all()
+
+
+def test_words_have_no_order():
+    rng = np.random.default_rng(0)
+    towns = [[f"t{k}" for k in rng.integers(60, size=200)] for _ in range(20)]
+    found = [folds(coins(50, 1).assign(town="x"), coins(200).assign(town=t)) for t in towns]
+    assert sum(is_series(own.columns) for own in found) <= 1
+    in_runs = coins(200).assign(town=np.repeat(towns[0][:25], 8))
+    assert len(folds(coins(50, 1).assign(town="x"), in_runs).clusters(rng.random(200))) == 2

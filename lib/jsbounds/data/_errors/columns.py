@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._numerics.arguments import Array, reals
-from .copies import originals
+from .copies import chance_if_fresh
 from .order import moves_like, rows_per_draw
 
 MIN_VALUES = 3  # fewer are refused
 MIN_DRAWS = 5  # fewer independent ones give no error
-# The next five were set by simulation, so that the errors cover nine tables in ten.
+COPIED = 1e-6  # a target whose values have a smaller chance to be fresh is refused
+# The next five were set by simulation. Each trades errors that cover nine skewed tables in ten
+# against refusals and padding: the two tests of skewed costs in test_means notice either.
 DRAWS_PER_SKEW = 1.5  # for each unit of squared skewness. Fewer tend to lack the tail
 HIDDEN_SKEW = 5  # a sample's skewness cannot pass √n, and falls short well before that
 SKEWED = 0.5  # a sample with less skewness than this borrows no tail
@@ -34,32 +36,16 @@ class Column:
 
     def __init__(self, values: Array, other: Array) -> None:
         self.values, n = values, len(values)
-        own, theirs = _shape(values), _shape(other)
+        self.skewness, kurtosis, widening = _likely_shape(values, other)
         per_draw, doubt_per_draw = rows_per_draw(values)
-        variance = values.var(ddof=1) if np.ptp(values) else 0.0
-        self.skewness, kurtosis = own.skewness, own.kurtosis
-        is_short = len(other) > 2 * n
-        if len(other) >= n:
-            kurtosis = np.clip(theirs.kurtosis, kurtosis, MOST_TAIL * kurtosis)
-            if own.skewness * np.sign(theirs.skewness) > SKEWED:
-                variance *= max(theirs.tail / own.tail, 1)
-                longer = [theirs] if is_short else [own, theirs]
-                self.skewness = max((shape.skewness for shape in longer), key=abs)
-            if moves_like(values, other):
-                per_draw, doubt_per_draw = max((per_draw, doubt_per_draw), rows_per_draw(other))
-        if not is_short:  # no other sample can show the tail
-            kurtosis += HIDDEN_TAIL * own.skewness**2
+        if len(other) >= n and moves_like(values, other):
+            per_draw, doubt_per_draw = max((per_draw, doubt_per_draw), rows_per_draw(other))
         self.draws = n / per_draw
-        self.squared_error = variance / self.draws
+        variance = values.var(ddof=1) if np.ptp(values) else 0.0
+        self.squared_error = widening * variance / self.draws
         doubt = max(kurtosis - (n - 3) / (n - 1), 0) / n + doubt_per_draw
         # The error's own standard error, as a share of it. Two reach the interval's far end.
         self.error_of_error = float(np.expm1(np.sqrt(doubt)) / 2)
-
-    def discount(self, name: str) -> str:
-        """Say how little the values count, if they are a series."""
-        n, draws = len(self.values), round(self.draws)
-        words = f"The {name} is a series, so its {n:,} values count as about {draws:,}."
-        return words if draws < n else ""
 
     def doubt(self, name: str) -> str:
         """Return why the mean can have no error, or nothing."""
@@ -70,8 +56,8 @@ class Column:
             return f"the {name} has only {n} values"
         if self.draws < MIN_DRAWS:
             return (
-                f"neighbours in the {name} are so alike that its {n:,} values count as fewer "
-                f"than {MIN_DRAWS} independent ones. Use a longer stretch"
+                f"neighbours in the {name} are so alike that, as a series, its {n:,} values "
+                f"count as fewer than {MIN_DRAWS} independent ones. Use a longer stretch"
             )
         if self.draws < DRAWS_PER_SKEW * self.skewness**2:
             return (
@@ -79,6 +65,20 @@ class Column:
                 "Collect more, or take logarithms if a typical value will do"
             )
         return ""
+
+
+def _likely_shape(values: Array, other: Array) -> tuple[float, float, float]:
+    """Return the law's likely skewness and kurtosis, and its variance over the sample's."""
+    own, theirs = _shape(values), _shape(other)
+    is_short = len(other) > 2 * len(values)
+    hidden = 0 if is_short else HIDDEN_TAIL * own.skewness**2  # what neither sample can show
+    if len(other) < len(values):
+        return own.skewness, own.kurtosis + hidden, 1
+    kurtosis = np.clip(theirs.kurtosis, own.kurtosis, MOST_TAIL * own.kurtosis) + hidden
+    if own.skewness * np.sign(theirs.skewness) <= SKEWED:  # not skewed as the other is
+        return own.skewness, kurtosis, 1
+    skewness = theirs.skewness if is_short else max(own.skewness, theirs.skewness, key=abs)
+    return skewness, kurtosis, max(theirs.tail / own.tail, 1)
 
 
 def _shape(values: Array) -> _Shape:
@@ -93,23 +93,17 @@ def _shape(values: Array) -> _Shape:
     )
 
 
-def checked_pair(source: Any, target: Any) -> tuple[Column, Column]:
-    """Return the source's and the target's column, or refuse them."""
+def checked_pair(source: Any, target: Any) -> tuple[Array, Array]:
+    """Return the source's and the target's values, or refuse them."""
     s, t = _values("source", source), _values("target", target)
-    if source is target or _repeats(s, t):
+    is_jumbled = np.count_nonzero(np.diff(t)) > max(len(t) / 4, 2 * MIN_DRAWS)
+    is_same = source is target or (is_jumbled and np.array_equal(s, t))
+    if is_same or chance_if_fresh(s, t) < COPIED:
         raise ValueError(
             "the source holds the target's own values, so it is no second sample. "
             "Take them out of it."
         )
-    return Column(s, t), Column(t, s)
-
-
-def _repeats(s: Array, t: Array) -> bool:
-    """Tell whether half of the target's values are copies of the source's."""
-    ids = originals([np.zeros(len(s) + len(t)), np.append(s, t)], len(s))
-    is_jumbled = np.count_nonzero(np.diff(t)) > max(len(t) / 4, 2 * MIN_DRAWS)
-    copied = np.isin(ids[len(s) :], ids[: len(s)]).mean()
-    return bool(is_jumbled and (copied > 0.5 or np.array_equal(s, t)))
+    return s, t
 
 
 def _values(name: str, values: Any) -> Array:

@@ -3,16 +3,22 @@
 from typing import Any
 
 import numpy as np
+import scipy  # its parts load on first use
 
 from ..._numerics.arguments import Array
 
-RARE = 0.2  # a row that expects fewer twins than this, by chance, has only copies
+# A row that expects fewer twins than this, by chance, has only copies: in any table, and in a
+# target that is mostly copies. Larger values join the rows of coarse tables (test_ordinary).
+RARE, RARE_AMONG_COPIES = 0.002, 0.2
+CUT = 1e-4  # a chance so small shows that the target was cut from the source
 
 
 def as_numbers(column: Any) -> Array:
     """Return a number for each cell. Single precision counts, so that it hides no copy."""
     if column.dtype.kind not in "biuf":
-        return np.asarray(column.astype(str).factorize()[0], dtype=float)
+        codes, words = column.astype(str).factorize(use_na_sentinel=False)
+        # Words have no order. Numbered as they first appear, they would show a trend.
+        return np.random.default_rng(0).permutation(len(words))[codes].astype(float)
     values = column.to_numpy(float, na_value=np.inf)
     with np.errstate(over="ignore"):
         return np.asarray(np.where(values == values.round(), values, values.astype(np.float32)))
@@ -24,8 +30,12 @@ def originals(columns: list[Array], n_source: int) -> Any:
     own = len(kinds) + np.arange(len(kinds))
     if kinds.max() + 1 == len(kinds):
         return own
-    is_rare = len(kinds) * _chance(columns, kinds) < RARE
-    if _is_cut_from(kinds[:n_source], kinds[n_source:]):
+    by_chance = len(kinds) * _chance(columns, kinds)
+    is_rare = by_chance < RARE_AMONG_COPIES
+    has_twin = np.bincount(kinds)[kinds] > 1
+    if np.sum((is_rare & has_twin)[n_source:]) <= np.sum(is_rare[n_source:]) / 2:
+        is_rare = by_chance < RARE
+    if chance_if_fresh(kinds[:n_source], kinds[n_source:]) < CUT:
         # The k-th row of a kind in the target is the k-th in the source. The rest are chance.
         places = np.concatenate([_places(part) for part in np.split(kinds, [n_source])])
         own = len(kinds) + _kinds([kinds, places])
@@ -70,16 +80,17 @@ def _one_step(column: Array) -> float:
     return float(1 / (1 + steps.sum() / steps.min())) if steps.size else 1.0
 
 
-def _is_cut_from(source: Any, target: Any) -> bool:
-    """Tell whether the target's rows are in the source far more often than fresh ones."""
-    counts = np.bincount(source, minlength=target.max() + 1)
-    # A fresh row has k twins in the source about as often as a source row has.
-    fresh_unseen, fresh_single = (
-        len(target) * np.mean(counts[source] == k + 1) for k in (0, 1)
-    )
-    unseen = np.sum(counts[target] == 0)
-    single = np.sum(counts[np.unique(target)] == 1)
-    return bool(
-        unseen < fresh_unseen / 2 - np.sqrt(fresh_unseen)
-        or single > 2 * fresh_single + 3 * np.sqrt(fresh_single)
-    )
+def chance_if_fresh(source: Any, target: Any) -> float:
+    """Return the chance that so many of a fresh target's rare values are in the source.
+
+    A fresh value is unseen about as often as a source value has no twin, and is seen once about
+    as often as a source value has one twin (Good and Turing). Commoner values are left out,
+    since a shift can move any amount of mass onto them.
+    """
+    kinds = np.unique(np.append(source, target), return_inverse=True)[1]
+    counts = np.bincount(kinds[: len(source)], minlength=kinds.max() + 1)
+    seen = counts[np.unique(kinds[len(source) :])]
+    ours = [np.sum(seen == 1), np.sum(seen == 0)]
+    fresh = [2 * np.sum(counts == 2), np.sum(counts == 1)]
+    chance = scipy.stats.fisher_exact([ours, fresh], alternative="greater").pvalue
+    return float(chance) if ours[0] > ours[1] else 1  # a few in common do no harm

@@ -7,7 +7,7 @@ import scipy  # its parts load on first use
 
 from ..._numerics.arguments import Array
 from .copies import as_numbers, originals
-from .order import is_series, is_sorted, reach
+from .order import is_series, is_sorted, reach, stands_together
 from .stacking import Stack
 
 FOLDS = 5
@@ -25,21 +25,22 @@ class Folds(NamedTuple):
     of_row: Any
     barred: Any  # [i, row]: whether a fit that is scored on fold i must leave the row out
     units: Any  # of the target's rows
-    columns: list[Array]  # the target's, with one row for each unit
+    columns: list[Array]  # the target's as ranks, with one row for each unit
+    strata: Any  # of each unit: its class if the table is sorted by class, and otherwise 0
 
     def clusters(self, losses: Array) -> list[Any]:
         """Return each way in which these losses of the target's rows may hang together."""
         sizes = np.bincount(self.units)
         found = [self.units] if sizes.max() > 1 else []
-        if is_series([*self.columns, np.bincount(self.units, losses) / sizes]):
-            found += [self.units * blocks // len(sizes) for blocks in BLOCKS]
+        by_unit = np.bincount(self.units, losses) / sizes
+        if is_series([*self.columns, _ranked_within(self.strata, by_unit)]):
+            progress = _ranked_within(self.strata, np.arange(len(sizes)))[self.units]
+            found += [(progress * blocks).astype(int) for blocks in BLOCKS]
         return found
 
 
 def split(stack: Stack, seed: int) -> Folds:
     """Cut the target's units into runs, so that few rows have a neighbour in another fold."""
-    from sklearn.model_selection import KFold, StratifiedKFold
-
     columns = [as_numbers(column) for _, column in stack.x.items()]
     columns.append(as_numbers(stack.labels))
     unit = _units([originals(columns, stack.n_source), *stack.groups])
@@ -51,23 +52,41 @@ def split(stack: Stack, seed: int) -> Folds:
     place = np.full(unit.max() + 1, NEVER)
     place[unit[firsts]] = np.arange(len(firsts))
 
-    columns = [column[firsts] for column in columns]
+    classes = columns[-1][firsts] if stack.classifies else np.zeros(len(firsts))
+    strata = classes if stands_together(classes) else np.zeros(len(firsts))
+    columns = [_ranked_within(strata, _as_sorted(column[firsts])) for column in columns]
     independent = not is_series(columns)
-    classes = stack.y[firsts]
-    stratify = stack.classifies and np.unique(classes, return_counts=True)[1].min() >= FOLDS
-    kind = StratifiedKFold if stratify and independent else KFold
     # A run of sorted rows would lie outside all that the model has seen.
     shuffle = independent and any(map(is_sorted, columns))
-    splitter = kind(FOLDS, shuffle=shuffle, random_state=seed % 2**32 if shuffle else None)
+    order = np.random.default_rng(seed).permutation if shuffle else np.arange
+    fold = _runs(classes if independent else strata, order(len(firsts)))
     margin = 0 if independent else min(reach(columns), int(MOST_MARGIN * len(firsts)))
-    fold = np.full(len(firsts) + 1, NEVER)  # the last is for the place NEVER
-    barred = np.zeros((FOLDS, len(fold)), dtype=bool)
-    for i, (_, held) in enumerate(splitter.split(classes, classes)):
-        fold[held] = i
-        barred[i, :-1] = scipy.ndimage.maximum_filter1d(fold[:-1] == i, 2 * margin + 1)
-    return Folds(
-        fold[place[unit]], barred[:, place[unit]], place[unit[stack.n_source :]], columns
-    )
+    is_held = fold == np.arange(FOLDS)[:, None]
+    barred = scipy.ndimage.maximum_filter1d(is_held, 2 * margin + 1)
+
+    place = place[unit]
+    of_row, barred = np.where(place == NEVER, NEVER, fold[place]), barred[:, place]
+    return Folds(of_row, barred & (place != NEVER), place[stack.n_source :], columns, strata)
+
+
+def _as_sorted(column: Array) -> Array:
+    """Make a column rise if equal values stand together, whatever they are called."""
+    steps = np.append(0, column[1:] != column[:-1])
+    return steps.cumsum() if stands_together(column) else column
+
+
+def _ranked_within(strata: Any, values: Any) -> Array:
+    """Return each value's place in its stratum, from 0 to 1. That takes out a sort by class."""
+    import pandas as pd
+
+    groups = pd.Series(values).groupby(strata)
+    return np.asarray((groups.rank() - 0.5) / groups.transform("size"))
+
+
+def _runs(classes: Any, order: Any) -> Any:
+    """Return folds of equal size, each with a run of every class's rows in this order."""
+    places = np.argsort(np.argsort(_ranked_within(classes, order), kind="stable"))
+    return places * FOLDS // len(places)
 
 
 def _units(labellings: list[Any]) -> Any:

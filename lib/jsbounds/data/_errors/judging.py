@@ -10,7 +10,8 @@ from .folds import FOLDS, standard_error
 
 SHARES = (0, 0.2, 0.5, 0.75, 1)  # the γ that are tried, as shares of the pooled one
 ALONE, POOLED = 0, len(SHARES) - 1
-# Standard errors between two errors. At the second, a useless source passes 7% of simulations.
+# Standard errors between two errors. The second was set by simulation: less lets a useless
+# source "help", and more hides a useful one. The test of coverage in test_models notices both.
 CLEAR, LIKELY = 1.65, 1.45
 TIE = 1e-9  # errors this close, relative, differ by round-off
 

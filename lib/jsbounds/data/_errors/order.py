@@ -16,7 +16,10 @@ TREND_ROWS = 31  # at most, in the running trend that takes out what a sort brin
 LEAST_OFF_TREND = 0.25  # a column with fewer rows off its trend only follows the sort
 LEAST_CORRELATION = 0.3  # in a sorted table, where some of the trend always remains
 MOST_LAGS = 1 / 6  # of a column's length. Beyond that, a correlation is mostly noise
-CLEAR_IN_A_TABLE, CLEAR_IN_A_COLUMN = 3, 2  # standard errors. A table has many columns to try
+CLEAR = 3  # standard errors of a correlation
+# How often independent rows may pass for a series. Less misses weak ones, whose errors are then
+# too small (test_means). More pads the errors of ordinary tables (test_ordinary).
+FALSE_ALARMS = 0.004
 
 
 def is_sorted(values: Any) -> bool:
@@ -25,20 +28,29 @@ def is_sorted(values: Any) -> bool:
     return bool(up + down and min(up, down) <= AGAINST_THE_SORT * (up + down))
 
 
-def is_series(columns: list[Any]) -> bool:
+def stands_together(values: Any) -> bool:
+    """Tell whether equal values are side by side, as in a table that is sorted by a word."""
+    runs = 1 + np.count_nonzero(values[1:] != values[:-1])
+    return bool(runs == len(np.unique(values)) and runs <= len(values) / 2)
+
+
+def is_series(ranks: list[Any]) -> bool:
     """Tell whether neighbours are more alike, in any column, than chance or a sort explains."""
-    free = [scipy.stats.rankdata(column) for column in columns if not is_sorted(column)]
-    if len(free) == len(columns):
-        clear = CLEAR_IN_A_TABLE if len(columns) > 1 else CLEAR_IN_A_COLUMN
-        return any(_likeness(ranks) > clear for ranks in free)
+    free = [column for column in ranks if not is_sorted(column)]
+    if len(free) == len(ranks):
+        return min(map(_chance_of_likeness, free)) < FALSE_ALARMS / len(free)
     return any(map(_is_series_beside_a_sort, free))
 
 
-def _likeness(values: Array) -> float:
-    """Return how alike the nearest rows are, or the √n nearest, in standard errors."""
-    lags = np.array([1, math.isqrt(len(values))])
-    sums = np.cumsum(_correlations(values))[lags - 1]
-    return float(np.max(sums * np.sqrt(len(values) / lags)))
+def _chance_of_likeness(ranks: Array) -> float:
+    """Return how often a shuffle makes the nearest rows, or the √n nearest, this alike."""
+    n, lags = len(ranks), np.array([1, math.isqrt(len(ranks))])
+    squares = (ranks - ranks.mean()) ** 2 / (ranks.var() or 1)
+    # A correlation is noisier where a few rows, or one class, hold all of the spread.
+    noise = max(np.mean(squares[1:] * squares[:-1]), 1) * lags / n
+    z = np.cumsum(_correlations(ranks))[lags - 1] / np.sqrt(noise)
+    skewness = 3 * (lags - 1) / np.sqrt(n * lags)  # of a sum over several lags
+    return float(len(lags) * scipy.stats.pearson3.sf(z, skewness).min())
 
 
 def _is_series_beside_a_sort(ranks: Array) -> bool:
@@ -46,7 +58,7 @@ def _is_series_beside_a_sort(ranks: Array) -> bool:
     # A median follows the steps between classes, and a mean the slope of a class's share.
     trends = scipy.ndimage.median_filter, scipy.ndimage.uniform_filter
     rests = [ranks - trend(ranks, window) for trend in trends]
-    least = max(LEAST_CORRELATION, CLEAR_IN_A_TABLE / math.sqrt(len(ranks)))
+    least = max(LEAST_CORRELATION, CLEAR / math.sqrt(len(ranks)))
     is_alike = all(_correlations(rest)[0] > least for rest in rests)
     return is_alike and bool(np.mean(rests[0] != 0) > LEAST_OFF_TREND)
 
@@ -66,7 +78,7 @@ def rows_per_draw(values: Array) -> tuple[float, float]:
     That is the sum of the correlations at all lags, up to the first two that add nothing. The
     variance is relative.
     """
-    if not is_series([values]):
+    if not is_series([scipy.stats.rankdata(values)]):
         return 1, 0
     correlations = _correlations(values)
     fades = int(np.argmax(correlations[:-1] + correlations[1:] <= 0)) + 1
@@ -78,12 +90,12 @@ def rows_per_draw(values: Array) -> tuple[float, float]:
 
 def moves_like(values: Array, other: Array) -> bool:
     """Tell whether neighbours may well be as alike in this column as in the other."""
-    doubt = CLEAR_IN_A_TABLE / math.sqrt(len(values))
+    doubt = CLEAR / math.sqrt(len(values))
     own, theirs = _correlations(values)[0], _correlations(other)[0]
     return bool(own > max(theirs - doubt, 0) and not is_sorted(values))
 
 
-def reach(columns: list[Any]) -> int:
+def reach(ranks: list[Any]) -> int:
     """Return how many rows apart a series' rows are still plainly alike."""
-    ranks = [scipy.stats.rankdata(column) for column in columns if not is_sorted(column)]
-    return max(int(np.argmax(_correlations(own) < LEAST_CORRELATION)) for own in ranks)
+    free = [column for column in ranks if not is_sorted(column)]
+    return max(int(np.argmax(_correlations(column) < LEAST_CORRELATION)) for column in free)

@@ -1,6 +1,6 @@
 """Two DataFrames as one table of features and labels, or the reason why they cannot be."""
 
-import warnings
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -42,9 +42,6 @@ def stacked(source: Any, target: Any, label: Any, groups: Any, classifies: bool)
         x[column] = x[column].astype(object).astype(_merged(column, kinds, x[column]))
     labels = x.pop(label)
     codes = [] if groups is None else [x.pop(groups).map(text).factorize()[0]]
-    if classifies and not target[label].isin(source[label]).any():
-        theirs, ours = (in_words(table[label].unique()) for table in (source, target))
-        warnings.warn(f"the tables share no class: {theirs} against {ours}", stacklevel=3)
     if twins := [c for c in x if key(c) == key(label) and x[c].equals(labels)]:
         raise ValueError(f"the feature {twins[0]!r} is a copy of the label. Drop it.")
     y = np.array(labels.tolist(), dtype=None if classifies else float)
@@ -81,18 +78,15 @@ def _merged(name: Any, kinds: list[Any], cells: Any) -> Any:
     import pandas as pd
 
     orders = [list(kind.categories) for kind in kinds if getattr(kind, "ordered", False)]
-    levels = [*kinds[-1].categories, *cells.dropna().unique()]
-    if orders:
-        below = {pair for order in orders for pair in pairwise(order)}
-        ranked: list[Any] = []
-        left = {level for order in orders for level in order}
-        while left:
-            least = left - {high for low, high in below if low in left}
-            if len(least) != 1:
-                raise ValueError(
-                    f"the tables' categories of {name!r} fit no one order. Give both the same."
-                )
-            ranked += least
-            left -= least
-        levels = ranked + levels
+    steps = {pair for order in orders for pair in pairwise(order)}
+    lower = {high: [a for a, b in steps if b == high] for order in orders for high in order}
+    try:
+        ranked = list(TopologicalSorter(lower).static_order())
+    except CycleError:
+        ranked = []
+    if lower and not (ranked and steps.issuperset(pairwise(ranked))):  # none, or several
+        raise ValueError(
+            f"the tables' categories of {name!r} fit no one order. Give both the same."
+        )
+    levels = [*ranked, *kinds[-1].categories, *cells.dropna().unique()]
     return pd.CategoricalDtype(list(dict.fromkeys(levels)), ordered=bool(orders))
