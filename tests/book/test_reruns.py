@@ -255,3 +255,37 @@ def test_the_page_follows_a_series_a_tiny_source_and_incomes(rerun, tmp_path):
     said = own_data(rerun, tmp_path, 9000 * exactly(rng, 15, 6), 9000 * exactly(rng, 1000, 6))
     assert "a weight below 0.02" in said and "is plain" not in said
     assert not re.search(r"\de[+-]\d", said)
+
+
+def test_the_page_says_which_rows_it_used_and_how_it_read_each_column(rerun, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": [f"{k} kg" for k in rng.integers(9, size=60)]})
+    table = table.assign(w=rng.choice(["1", "2", "3+"], 60), y=rng.integers(2, size=60))
+    table.loc[5, "x"] = "NA"
+    said = classifier(rerun, tmp_path, table, features=["x", "w"], model="tree")
+    assert "Rows: 59 used, 0 of other domains, 1 left out" in said
+    assert "Read as numbers: x (in kg), y. Read as text: w." in said
+    assert "may come from subjects that the tables already hold" in said
+
+
+def test_the_page_asks_about_subjects_and_says_for_whom_its_errors_hold(rerun, tmp_path):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 40)).repeat(4, axis=1) + rng.normal(0, 0.1, (2, 160))
+    table = pd.DataFrame({"patient": np.arange(160) // 4, "x": x, "y": y})
+    with pytest.raises(ValueError, match="does the column 'patient' name subjects"):
+        classifier(rerun, tmp_path, table)
+    said = classifier(rerun, tmp_path, table, groups="patient", model="tree")
+    assert "errors are for new values of patient" in said
+    assert "are for new rows" in classifier(rerun, tmp_path, table, groups="none", model="tree")
+
+
+def test_the_page_says_that_one_class_was_pooled_and_that_no_test_was_made(rerun, tmp_path):
+    x = np.random.default_rng(0).normal(size=28)
+    pd.DataFrame({"x": x[:8], "y": [0, 1] * 4}).to_csv(tmp_path / "a.csv")
+    pd.DataFrame({"x": x[8:], "y": 0}).to_csv(tmp_path / "b.csv")
+    files = {"file": str(tmp_path / "a.csv"), "target_file": str(tmp_path / "b.csv")}
+    given = {"features": ["x"], "label": "y", "domain": "year", "model": "tree", "repeats": 2}
+    said = rerun("classifier", **files, **given)
+    assert "only one label and cannot choose γ, so the tables were pooled" in said
+    assert "γ chosen" not in said and "finds no shift" not in said
+    assert "No test was made" in said and "domain, source and target are not used" in said

@@ -1,4 +1,6 @@
-"""The setting of the paper's example, in words for a chapter's results."""
+"""The setting of a run, in words for a chapter's results."""
+
+from typing import Any
 
 from ..example import example_problem, is_papers_figure2
 from ..problem import TransferProblem
@@ -31,3 +33,24 @@ def setting(problem: TransferProblem) -> str:
         target = counted(problem.n_target, "target sample")
         samples = f"{problem.n_source:,} source and {target}, γ = {number(problem.gamma)}"
     return f"{samples}, pₛ = {number(problem.source[0])} and pₜ = {number(problem.target[1])}"
+
+
+def as_read(study: Any) -> str:
+    """Say which rows of a `Study` were used, and how each of its columns was read.
+
+    Examples
+    --------
+    >>> from jsbounds.data.study import read_study
+    >>> as_read(read_study(["year"], ("", ""), "island", ("Dream", "Biscoe")))[:47]
+    'Rows: 292 used, 52 of other domains, 0 left out'
+    """
+    used = f"{len(study.source) + len(study.target):,} used"
+    others = "" if study.elsewhere is None else f", {study.elsewhere:,} of other domains"
+    sentences = [f"Rows: {used}{others}, {study.left_out:,} left out as totals or incomplete."]
+    numbers = [f"{c} (in {u})" if u else c for c, u in study.units.items() if u is not None]
+    words = [column for column, unit in study.units.items() if unit is None]
+    for kind, columns in [("numbers", numbers), ("text", words)]:
+        sentences += [f"Read as {kind}: {', '.join(columns)}."] if columns else []
+    if study.elsewhere is None:
+        sentences.append("With a file for each table, domain, source and target are not used.")
+    return " ".join(sentences)
