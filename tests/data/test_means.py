@@ -193,3 +193,10 @@ def test_helps_needs_both_readings_of_a_column_that_is_sorted_by_another():
     assert "takes the rows as a series" in found.evidence and "shuffle them" in found.evidence
     alone = shuffled.errors["error"]["target_only"]
     assert f" {alone:.2f} ± " in found.series and found.errors["error"].min() > 2 * alone
+
+
+def test_a_reading_that_has_no_error_lends_the_source_no_weight():
+    target = np.repeat([0, 3], 80) + RNG.normal(size=160)  # sorted by an unseen class
+    found = jb.transfer_mean(RNG.normal(size=120), target)
+    assert found.doubt and (found.verdict, found.gamma) == ("unclear", 0)
+    assert found.estimate == pytest.approx(target.mean()) and "is no help" in found.series

@@ -93,7 +93,7 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
     """
     s, t = checked_pair(source, target)
     columns, seed = {"source": Column(s, t), "target": Column(t, s)}, whole("seed", seed, 0)
-    found = _advice(*columns.values(), seed)
+    found = _advice(columns["source"], columns["target"], seed)
     counts = [
         f"the {name}'s {len(column.values):,} values count as about {column.draws:,.0f}"
         for name, column in columns.items()
@@ -110,6 +110,8 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
         "they are only sorted by something else, shuffle them. The answer is then: "
         f"“{other.answer} {other.evidence}”"
     )
+    if found.doubt and other.gamma < found.gamma:  # no error supports the larger weight
+        found = replace(found, gamma=other.gamma, estimate=other.estimate)
     verdict = found.verdict if found.verdict == other.verdict else UNCLEAR
     return replace(found, verdict=verdict, series=series)
 

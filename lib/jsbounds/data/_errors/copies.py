@@ -18,7 +18,7 @@ def as_numbers(column: Any) -> Array:
     if column.dtype.kind not in "biuf":
         codes, words = column.astype(str).factorize(use_na_sentinel=False)
         # Words have no order. Numbered as they first appear, they would show a trend.
-        return np.random.default_rng(0).permutation(len(words))[codes].astype(float)
+        return np.asarray(np.random.default_rng(0).permutation(len(words))[codes], float)
     values = column.to_numpy(float, na_value=np.inf)
     with np.errstate(over="ignore"):
         return np.asarray(np.where(values == values.round(), values, values.astype(np.float32)))
@@ -92,5 +92,5 @@ def chance_if_fresh(source: Any, target: Any) -> float:
     seen = counts[np.unique(kinds[len(source) :])]
     ours = [np.sum(seen == 1), np.sum(seen == 0)]
     fresh = [2 * np.sum(counts == 2), np.sum(counts == 1)]
-    chance = scipy.stats.fisher_exact([ours, fresh], alternative="greater").pvalue
+    chance = scipy.stats.fisher_exact(np.array([ours, fresh]), alternative="greater").pvalue
     return float(chance) if ours[0] > ours[1] else 1  # a few in common do no harm
