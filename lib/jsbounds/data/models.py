@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._fitting.scoring import Scorer
 from .._numerics.arguments import Array, instance, one_of, whole
 from .._simulation.simulation import progress_bar
 from ..learners import Model
@@ -143,28 +144,29 @@ def transfer_model(
     if stack.classifies and not target[label].isin(source[label]).any():
         theirs, ours = (in_words(table[label].unique()) for table in (source, target))
         warnings.warn(f"the tables share no class: {theirs} against {ours}", stacklevel=2)
-    fitter = estimators.Fitter(model, stack.y, response_method)
+    fitter = estimators.Fitter(estimator, stack.y, response_method)
+    scorer = Scorer(model.loss, fitter.scored, fitter.classes)
     fitter.require_weights(len(stack.y))
 
     folds = split(stack, seed)
     fits = _Fits(fitter, stack, folds, seed)
     truth, fold = stack.y[stack.n_source :], folds.of_row[stack.n_source :]
-    losses = fits.cross_validated(n_jobs, progress)
+    losses = fits.cross_validated(scorer, n_jobs, progress)
     clusters = folds.clusters(held_out(losses, fold).mean(axis=0))
     one_label = bool((truth == truth[0]).all())
-    scores = Scores(losses, _guessed(fitter, truth, fold), fold, clusters, one_label)
+    scores = Scores(losses, scorer.of_best_constant(truth, fold), fold, clusters, one_label)
 
     ways, share = scores.ways(), SHARES[scores.choice()]
     errors = {
         "error": ways.mean(axis=1),
-        "standard_error": scores.standard_errors(_worst(ways, fitter, stack)),
+        "standard_error": scores.standard_errors(_worst(ways, scorer, stack)),
     }
     return ModelAdvice(
         gamma=share * stack.n_source / len(stack.y),
         verdict=scores.verdict(),
         errors=pd.DataFrame(errors, WAYS),
         model=fits.final(share),
-        measure="mean loss" if loss else estimators.MEASURES[fitter.scored],
+        measure=scorer.measure,
         scored=fitter.scored,
         one_label=one_label,
     )
@@ -185,11 +187,13 @@ class _Fits:
         rows = self.order[used[self.order]]
         pooled = self.in_source[rows].mean()
         weights = np.where(self.in_source[rows], share, (1 - share * pooled) / (1 - pooled))
-        x, y = self.stack.x, self.stack.y
-        return x.iloc[rows], y[rows], weights, x.iloc[new], np.random.default_rng(self.seed)
+        x, y, rng = self.stack.x, self.stack.y, np.random.default_rng(self.seed)
+        groups = [codes[rows] for codes in self.stack.groups]
+        return x.iloc[rows], y[rows], weights, x.iloc[new], rng, *groups
 
-    def cross_validated(self, n_jobs: int | None, progress: bool) -> Array:
+    def cross_validated(self, scorer: Scorer, n_jobs: int | None, progress: bool) -> Array:
         """Return the `losses` of `Scores`, from a fit without each pair of folds."""
+        from joblib.parallel import get_active_backend
         from sklearn.utils.parallel import Parallel, delayed
 
         n_source = self.stack.n_source
@@ -203,11 +207,12 @@ class _Fits:
         )
         losses = np.empty((FOLDS, len(SHARES), len(fold)))
         with self.fitter.warning_once() as said, progress_bar(len(plan), progress) as bar:
-            fits = Parallel(n_jobs, return_as="generator")(jobs)
+            one_by_one = get_active_backend()[0].supports_return_generator
+            fits = Parallel(n_jobs, return_as="generator" if one_by_one else "list")(jobs)
             for (k, out), (_, predictions, remarks) in zip(plan, fits, strict=True):
                 rows = held[out]
                 truth, other_fold = self.stack.y[n_source + rows], sum(out) - fold[rows]
-                losses[other_fold, k, rows] = self.fitter.score(truth, predictions)
+                losses[other_fold, k, rows] = scorer.score(truth, predictions)
                 said.extend(remarks)
                 bar.update()
         return losses
@@ -220,21 +225,9 @@ class _Fits:
         return model
 
 
-def _guessed(fitter: "Fitter", truth: Any, fold: Any) -> Array:
-    """Return each row's loss under the constant that is best on the other folds."""
-    losses = np.empty(len(truth))
-    for held in (fold == i for i in range(FOLDS)):
-        seen = truth[~held]
-        guess = min(fitter.guesses(seen), key=lambda c: fitter.score_constant(seen, c).mean())
-        losses[held] = fitter.score_constant(truth[held], guess)
-    return losses
-
-
-def _worst(ways: Array, fitter: "Fitter", stack: Stack) -> Array:
+def _worst(ways: Array, scorer: Scorer, stack: Stack) -> Array:
     """Return the loss of a bad row for each way: its own worst, or a wrong label's."""
-    guesses = fitter.guesses(stack.y)
-    wrong = [fitter.score_constant(stack.y, guess) for guess in (guesses[0], guesses[-1])]
-    anywhere = abs(ways).max() or np.abs(wrong).max()
+    anywhere = abs(ways).max() or scorer.of_wrong_label(stack.y)
     if not anywhere:
         raise ValueError(f"there is nothing to learn: every label is {stack.labels[0]}")
     own = abs(ways).max(axis=1)
