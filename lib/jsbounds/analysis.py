@@ -306,8 +306,8 @@ def simulate(
     problem : TransferProblem
         Both distributions must be finite.
     learner : EWRM, Gibbs, Model or any Learner, optional
-        The default is the weighted mean (15). A `Model`'s excess risk is measured from the
-        best hypothesis that was seen.
+        The default is the weighted mean (15). A `Model`'s excess risk is measured from its fit
+        to the target's own law, or from a fit of the run if that is better.
     repeats : int, optional
         The number of training sets, at least 2.
     seed : int, optional

@@ -9,7 +9,7 @@ from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, VotingClassifier
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import Lasso, LogisticRegression, Ridge, SGDClassifier
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge, SGDClassifier, SGDRegressor
 from sklearn.metrics import zero_one_loss
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import CategoricalNB
@@ -269,3 +269,23 @@ def test_a_run_that_will_not_fit_is_refused_after_a_few_of_its_fits(monkeypatch)
     with pytest.raises(ValueError, match=r"about 1\.\d+e\+09 bytes, and the limit is 1e\+09"):
         run(problem, DummyRegressor(), 10_000)
     assert len(fits) < 600
+
+
+@pytest.mark.parametrize("estimator", [DecisionTreeClassifier(), KNeighborsClassifier(51)])
+def test_the_excess_risk_is_seen_where_the_source_misleads_every_fit(estimator):
+    found = run(jb.TransferProblem(A, B, 200), estimator, 20)
+    assert (found.risk, found.excess_risk) == pytest.approx((0.9, 0.8))
+
+
+def test_a_regressors_excess_risk_is_that_of_the_weighted_mean():
+    source, target = {0: 0.5, 1: 0.5}, {2: 0.12345, 5: 0.87655}
+    pairs = [{(0, z): mass for z, mass in domain.items()} for domain in (source, target)]
+    mean = jb.simulate(jb.TransferProblem(source, target, 9), repeats=64)
+    model = run(jb.TransferProblem(*pairs, 9), DummyRegressor(), 64)
+    assert model.excess_risk == pytest.approx(mean.excess_risk, rel=1e-9)
+
+
+@pytest.mark.parametrize("n", [10**8, 10**10])
+def test_the_trial_of_shared_rows_uses_the_weight_of_the_run(n):
+    with pytest.raises(ValueError, match="SGDRegressor takes at most 100,000 samples"):
+        run(jb.TransferProblem(A, B, n), SGDRegressor(), 2)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._exact.counts import Counts, sample_sizes, sample_weights
-from .._fitting import estimators
+from .._fitting import estimators, routing
+from .._fitting.scoring import Scorer
 from .._numerics.arguments import Array, is_number
 from .._numerics.limits import TooLargeError
 from ..learners import Model
@@ -16,6 +17,7 @@ from ..problem import TransferProblem
 from .trainers import Plan, Trainer, by_fits
 
 MAX_ROWS = 100_000  # in one fit, so that its cost stops growing with the samples
+LAW_ROWS = 1000  # at least, that stand for the target's law
 TRIAL_ROWS, TRIAL_COPIES = 300, 50  # of the two fits that show whether rows may be shared
 SAME_DIGITS = 9  # to which two fits must agree in each loss, to be one hypothesis
 SAME_FIT = 0.01  # the share of predictions, or of the labels' range, by which they may differ
@@ -25,50 +27,65 @@ ROUND_OFF = 1e-13  # of a prediction, as a share of the largest
 
 def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
     """Fit a clone to each training set. A hypothesis is shown as its predictions."""
-    problem, outcomes, _, repeats = plan
+    problem, outcomes, masses, repeats = plan
     _require_population(problem)
     classifies = estimators.classifies(model.estimator)
     features, labels = _split(outcomes, classifies)
-    fitter = estimators.Fitter(model, labels)
+    fitter = estimators.Fitter(model.estimator, labels)
+    scorer = Scorer(model.loss, fitter.scored, fitter.classes)
     total, sizes = problem.n_source + problem.n_target, sample_sizes(problem)
     per_sample = np.array([[float(total * weight)] for weight in sample_weights(problem)])
     kept = min(MAX_ROWS / sum(sizes), 1)
     if kept < 1 or any(n and w != 1 for n, w in zip(sizes, per_sample.flat, strict=True)):
         fitter.require_weights(total)
-    if kept < 1 and not _weight_is_repeat(fitter, features, labels):
+    heavy = {TRIAL_COPIES, float(per_sample.max() / kept)}  # the second is the run's own
+    if kept < 1 and not all(_weight_is_repeat(fitter, features, labels, w) for w in heavy):
         raise TooLargeError(
             f"too large: {type(model.estimator).__name__} takes at most {MAX_ROWS:,} samples, "
             f"got {sum(sizes):,}. More must share rows, and it fits a weight otherwise than "
             "repeated rows. Use fewer, or no setting that counts or draws rows."
         )
 
-    def fit(*by_domain: Counts) -> tuple[Hashable, Any, Array]:
-        counts = np.array(by_domain)
-        copies = np.ceil(counts * kept).astype(int)
-        cells = np.repeat(np.arange(counts.size), copies.ravel())
+    def trained(copies: Counts, weights: Array, rng: np.random.Generator) -> tuple[Any, Array]:
+        """Return the predictions and losses of a fit to rows by domain and outcome."""
+        cells = np.repeat(np.arange(copies.size), copies.ravel())
         # Sorted rows would mislead whatever splits them. One fixed shuffle adds no randomness.
         np.random.default_rng(0).shuffle(cells)
         rows = cells % len(outcomes)
-        weights = (per_sample * counts / copies.clip(1)).flat[cells]
         with fitter.warning_once() as said:
             _, predictions, remarks = fitter.fit(
-                features[rows], labels[rows], weights, features, rng
+                features[rows], labels[rows], weights.flat[cells], features, rng
             )
             said.extend(remarks)
         if not classifies:  # a loss that is only round-off would tell equal fits apart
             is_exact = abs(predictions - labels) <= ROUND_OFF * abs(predictions).max()
             predictions = np.where(is_exact, labels, predictions)
-        losses = fitter.score(labels, predictions)
+        return predictions, scorer.score(labels, predictions)
+
+    def fit(*by_domain: Counts) -> tuple[Hashable, Any, Array]:
+        counts = np.array(by_domain)
+        copies = np.ceil(counts * kept).astype(int)
+        predictions, losses = trained(copies, per_sample * counts / copies.clip(1), rng)
         mantissas, exponents = np.frexp(losses)
         rounded = np.ldexp(mantissas.round(SAME_DIGITS), exponents) + 0.0  # −0 becomes 0
         return rounded.tobytes(), predictions, losses
 
     limits = (0, 1) if classifies else ()
     if classifies and model.loss:  # of any prediction, made in this run or not
-        rows = (fitter.score_constant(labels, label) for label in fitter.classes)
+        rows = (scorer.score_constant(labels, label) for label in fitter.classes)
         ends = [end for row in rows for end in (row.min(), row.max())]
         limits = min(ends), max(ends)
-    return by_fits(fit, repeats, loss_limits=limits)
+
+    def least_risk() -> float:
+        """Return the risk of a fit to the target's own law, which no source has misled."""
+        counts = masses[1] * np.clip(total, LAW_ROWS, MAX_ROWS)
+        copies = np.ceil(counts).astype(int)
+        weights = counts / copies.clip(1)
+        if routing.refusal(model.estimator):  # then the copies alone must show the masses
+            weights[:] = 1
+        return float(trained(copies, weights, np.random.default_rng(0))[1] @ masses[1])
+
+    return by_fits(fit, repeats, loss_limits=limits, least_risk=least_risk())
 
 
 def _require_population(problem: TransferProblem) -> None:
@@ -82,15 +99,17 @@ def _require_population(problem: TransferProblem) -> None:
             )
 
 
-def _weight_is_repeat(fitter: estimators.Fitter, features: Any, labels: Any) -> bool:
-    """Tell whether a few heavy rows give the same fit as many copies of them."""
+def _weight_is_repeat(
+    fitter: estimators.Fitter, features: Any, labels: Any, weight: float
+) -> bool:
+    """Tell whether a few rows of this weight give the same fit as many lighter copies."""
     rng = np.random.default_rng(0)
     once = rng.permutation(len(labels))[:TRIAL_ROWS]  # as rare outcomes are
     rows = np.append(once, rng.choice(once[::2], TRIAL_ROWS))
     fits = []
     for copies in (1, TRIAL_COPIES):
         used = np.tile(rows, copies)
-        weights = np.full(len(used), TRIAL_COPIES / copies)
+        weights = np.full(len(used), weight / copies)
         given = features[used], labels[used], weights, features[once], np.random.default_rng(0)
         fits.append(fitter.fit(*given)[1])
     if fitter.scored == "classes":
