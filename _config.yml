@@ -32,6 +32,7 @@ sphinx:
     napoleon_use_ivar: true
     napoleon_use_param: false
     napoleon_use_rtype: false
+    nb_execution_raise_on_error: true
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show code
     nb_code_prompt_hide: Hide

@@ -13,6 +13,7 @@ import nbformat
 import psutil
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 
 from commands import (
     JSBOUNDS,
@@ -25,6 +26,7 @@ from commands import (
     python,
     shown,
 )
+from jsbounds.book import sources
 from jsbounds.book.driver import DOWNLOADS
 from jsbounds.book.notebooks import for_readers
 
@@ -258,6 +260,44 @@ def test_plain_jupyter_book_builds_and_writes_no_figure(small):
     )
     assert ">2,001<" in (small / "_build/html/chapters/example.html").read_text()
     assert (small / "figures/figure1.csv").read_text() == "earlier"
+
+
+def test_plain_jupyter_book_fails_when_a_cell_does(small):
+    write_example(small, "1 / 0", "")
+    command = [JSBOUNDS.with_name("jupyter-book"), "build", "-q", "."]
+    result = subprocess.run(command, cwd=small, capture_output=True, text=True)
+    assert result.returncode and "ZeroDivisionError" in result.stdout + result.stderr
+
+
+def test_a_run_loses_no_output_but_its_progress_bars(small):
+    code = """import csv, sys, tqdm
+csv.writer(sys.stdout).writerow(["a", rate])
+for _ in tqdm.trange(3, leave=False, mininterval=0):
+    pass
+print("a last word", file=sys.stderr)
+```
+
+```{code-cell} ipython3
+:tags: [raises-exception]
+int("ten")
+```
+
+```{code-cell} ipython3
+print("and on")"""
+    write_example(small, code, "")
+    page, rate = small / "chapters/example.md", "rate = 1  # λ = 1/μ, as in x == y\n"
+    page.write_text(page.read_text().replace("output_dir = None", f"{rate}output_dir = None"))
+    assert (
+        jsbounds("run", "example", "-p", "rate", "7", "--out", "o", cwd=small).returncode == 0
+    )
+    text = BeautifulSoup((small / "o/example.html").read_bytes(), "html.parser").main
+    assert [pre.text.strip() for pre in text.select("main > pre")] == [
+        "a,7",
+        "a last word",
+        "ValueError: invalid literal for int() with base 10: 'ten'",
+        "and on",
+    ]
+    assert sources.parameters(page.read_text())["rate"] == (1, "λ = 1/μ, as in x == y")
 
 
 def test_a_run_uses_this_interpreter_and_takes_text_as_typed(small, tmp_path):

@@ -83,7 +83,8 @@ def _fit(model: Any, x: Any, y: Any, weights: Any, groups: Any) -> None:
     """Fit one level of the nest."""
     members, given = _members(model), {"sample_weight": weights}
     for member in members:
-        member.__class__ = _weighted(getattr(member, "plain_class", type(member)))
+        plain: Any = getattr(member, "plain_class", member.__class__)
+        member.__class__ = _weighted(plain)
     if groups is not None and _needs_groups(model):
         given["groups"] = groups
     if isinstance(model, Pipeline):

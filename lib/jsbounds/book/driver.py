@@ -75,7 +75,7 @@ def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Ru
     """Execute one chapter with other parameters, and write its page and files to `out`."""
     chapters = sources.chapters(sources.root())
     sources.require_known("chapter", name, chapters)
-    known = sources.parameters(chapters[name]) if assignments else {}  # it takes a second
+    known = sources.parameters(chapters[name])
     known.pop("output_dir", None)  # --out sets it
     values = {}
     for key, text in assignments:

@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import textwrap
@@ -19,6 +20,8 @@ from .sources import as_notebook
 MAX_WORKERS = 8
 LAST_WORDS = 3  # lines of a dead kernel's log
 MAX_SOCKET_FOLDER = 85  # bytes. The whole path of a socket may have about 100
+# One drawing of tqdm's bar, as in "50%|## | 5/10 [00:02<00:02]", or the blanks that wipe it.
+PROGRESS_BAR = re.compile(r"\r[^\r\n]*\[\d+:\d\d[^\r\n\]]*\] *|\r +\r|\r *\Z")
 _terminal = None  # in a worker, where a chapter's progress is shown
 
 
@@ -79,7 +82,9 @@ def _transport(folder: Path) -> dict[str, str]:
 
 
 def _execute(name: str, text: str, parameters: dict[str, Any]) -> tuple[str, float]:
-    import papermill  # slow to load, and only workers need it
+    # Slow to load, and only workers need them.
+    from papermill.engines import NBClientEngine
+    from papermill.parameterize import parameterize_notebook
     from traitlets.config import Config
 
     start = time.perf_counter()
@@ -87,31 +92,27 @@ def _execute(name: str, text: str, parameters: dict[str, Any]) -> tuple[str, flo
     # Kernels log harmless warnings here, and their last words. A cell's errors go elsewhere.
     with (folder / "log").open("wb") as log:
         os.dup2(log.fileno(), 2)
+    notebook = as_notebook(text)
     try:
-        with as_notebook(text) as path:
-            notebook = papermill.execute_notebook(
-                path,
-                None,
-                parameters=parameters,
-                kernel_name="python3",
-                progress_bar=False,
-                stderr_file=_terminal,
-                request_save_on_cell_execute=False,
-                config=Config({"KernelManager": _transport(folder)}),
-            )
-    except papermill.PapermillExecutionError as error:
-        raise _failure(name, text, error.source, f"{error.ename}: {error.evalue}") from None
+        # papermill.execute_notebook would fail on raises-exception, and pass on SystemExit.
+        notebook = NBClientEngine.execute_notebook(
+            parameterize_notebook(notebook, parameters) if parameters else notebook,
+            kernel_name="python3",
+            progress_bar=False,
+            stderr_file=_terminal,
+            config=Config({"KernelManager": _transport(folder)}),
+        )
     except Exception as error:
         said = (folder / "log").read_text("utf-8", "replace").splitlines()
         words = [line for line in said if line.strip() and line != str(error)][-LAST_WORDS:]
         raise BookError(
             "\n".join([f"chapter {name} did not finish: {error}", *words])
         ) from None
-    for cell in notebook["cells"]:  # papermill takes SystemExit for success
-        if any(output["output_type"] == "error" for output in cell.get("outputs", [])):
-            raise _failure(
-                name, text, cell["source"], "SystemExit: the later cells did not run"
-            )
+    for cell in notebook.cells:
+        for output in (o for o in cell.get("outputs", []) if o.output_type == "error"):
+            output.traceback = [f"{output.ename}: {output.evalue}"]  # the rest has local paths
+            if "raises-exception" not in cell.metadata.tags:
+                raise _failure(name, text, cell.source, output.traceback[0])
     return json.dumps(notebook), time.perf_counter() - start
 
 
@@ -125,11 +126,12 @@ def _failure(name: str, text: str, cell: str, error: str) -> BookError:
 def _without_paths(notebook: Any) -> Any:
     """Drop the staging folder from papermill's record and cell, and any progress bars."""
     record = notebook["metadata"]["papermill"]
-    del record["input_path"], record["output_path"]
     record["parameters"].pop("output_dir", None)
     for cell in list(notebook["cells"]):
-        if "outputs" in cell:
-            cell["outputs"] = [o for o in cell["outputs"] if "\r" not in o.get("text", "")]
+        for output in [o for o in cell.get("outputs", []) if o.get("name") == "stderr"]:
+            output["text"] = PROGRESS_BAR.sub("", output["text"])
+            if not output["text"]:
+                cell["outputs"].remove(output)
         if "injected-parameters" in cell["metadata"]["tags"]:
             cell["source"] = cell["source"].rpartition("\noutput_dir = ")[0]
             if not record["parameters"]:

@@ -3,11 +3,10 @@
 import ast
 import csv
 import difflib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import yaml
@@ -61,26 +60,28 @@ def chapters(book: Path) -> dict[str, str]:
     return {name: text for name, text in texts.items() if "{code-cell}" in text}
 
 
-@contextmanager
-def as_notebook(chapter: str) -> Iterator[str]:
-    """Write a chapter as a notebook, and give its path in the form that papermill takes."""
-    import jupytext  # slow to load, like papermill
+def as_notebook(chapter: str) -> Any:
+    """Return a chapter as a notebook, with the metadata that papermill fills in."""
+    import jupytext  # slow to load
 
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "chapter.ipynb")
-        jupytext.write(jupytext.reads(chapter, fmt="md:myst"), path)
-        yield str(path).replace("{", "{{").replace("}", "}}")  # a path is a template there
+    notebook = jupytext.reads(chapter, fmt="md:myst")
+    notebook.metadata.papermill = {"parameters": {}}
+    for cell in notebook.cells:
+        cell.metadata.update(tags=cell.metadata.get("tags", []), papermill={})
+    return notebook
 
 
 def parameters(chapter: str) -> dict[str, Parameter]:
     """Read assignments of the form ``name = literal  # meaning`` from the parameters cell."""
-    import papermill
-
-    with as_notebook(chapter) as path:
-        found = papermill.inspect_notebook(path)
-    return {
-        name: Parameter(ast.literal_eval(p["default"]), p["help"]) for name, p in found.items()
-    }
+    # papermill.inspect_notebook overlooks a line whose comment holds an equals sign.
+    cells = (c.source for c in as_notebook(chapter).cells if "parameters" in c.metadata.tags)
+    source, found = next(cells, ""), {}
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value and node.end_lineno:
+            name = ast.unparse(node).split()[0].removesuffix(":")
+            rest = source.encode().splitlines()[node.end_lineno - 1][node.end_col_offset :]
+            found[name] = Parameter(ast.literal_eval(node.value), rest.decode().strip("# "))
+    return found
 
 
 def require_known(kind: str, name: str, known: Collection[str]) -> None:

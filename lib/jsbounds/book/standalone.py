@@ -69,13 +69,15 @@ def _cell(cell: Any) -> Iterator[str]:
         if "how" not in tags:
             yield _MARKDOWN.render(cell["source"])
         return
-    if "injected-parameters" in tags or not tags:
-        label = "Code" if not tags else "The parameters that this run changed"
+    if tags <= {"injected-parameters", "raises-exception"}:
+        is_injected = "injected-parameters" in tags
+        label = "The parameters that this run changed" if is_injected else "Code"
         code = escape(cell["source"])
         yield f"<details><summary>{label}</summary><pre>{code}</pre></details>"
     alt = cell["metadata"].get("mystnb", {}).get("image", {}).get("alt", "")
     for output in cell["outputs"]:
-        data = output.get("data") or {"text/plain": output.get("text", "")}
+        plain = output.get("text") or "\n".join(output.get("traceback", []))
+        data = output.get("data") or {"text/plain": plain}
         if "image/svg+xml" in data:
             image = base64.b64encode(data["image/svg+xml"].encode()).decode()
             yield f'<img alt="{escape(alt)}" src="data:image/svg+xml;base64,{image}">'
