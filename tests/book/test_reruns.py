@@ -44,6 +44,10 @@ RERUNS = [
         ["plain ones: 0.25", "the sharp bound is 1,"],
     ),
     ("slack", OTHER, [f"the true gap is {GAP}.", "itself leaves room too"]),
+    ("slack", {"p_t": 1}, ["from 2.87 to 0, and"]),
+    ("sharp", {"p_t": 0.9}, ["pₛ = 0.48 and pₜ = 0.9, the sharp bound is 1.98"]),
+    ("unbounded", {"gamma": 0, "n_target": 1}, ["So here both are infinite."]),
+    ("unbounded", {"shift": -100}, ["is 1,265, and (32) is at best 176. So here (32) beats"]),
     ("rivals", APART, ["0 of the other 14"]),
     (
         "improve",
@@ -289,3 +293,14 @@ def test_the_page_says_that_one_class_was_pooled_and_that_no_test_was_made(rerun
     assert "only one label and cannot choose γ, so the tables were pooled" in said
     assert "γ chosen" not in said and "finds no shift" not in said
     assert "No test was made" in said and "domain, source and target are not used" in said
+
+
+def test_without_target_samples_the_slack_is_shown_once(rerun):
+    said = rerun("slack", n_target=0)
+    assert "source samples only, step 2 gains" in said and "With both domains" not in said
+
+
+def test_a_narrow_density_shows(rerun, tmp_path):
+    rerun("unbounded", width=0.01)
+    drawn = pd.read_csv(tmp_path / "out/densities.csv")
+    assert np.trapezoid(drawn["uniform"], drawn["z"]) == pytest.approx(1, abs=1e-3)
