@@ -1,4 +1,4 @@
-"""Seven other bounds on the average gap (4), for `compare_bounds` and `worst_case`.
+"""Nine other bounds on the average gap (4), for `compare_bounds` and `worst_case`.
 
 They are our derivations in the paper's setting, in the style of the works named, and not
 quotations. σ is half the loss's range. J is a domain's joint law of (W, Z_i), and q is the
@@ -7,7 +7,6 @@ law of Z_i given W. "Weighted" means γ times the source's term plus 1 − γ ti
 
 import numpy as np
 
-from ._measures.distributions import log
 from ._numerics.arguments import Array, is_number
 from ._numerics.grouping import blocks
 from ._numerics.limits import NotApplicableError
@@ -15,6 +14,7 @@ from ._numerics.minima import least_over_alpha
 from .analysis import Analysis
 from .compare.baselines import Bound, by_domain, finite_loss_bounds, half_range, resolved_laws
 from .compare.sharp import sharp_bound
+from .compare.supersample import differences, plain_js, with_ghost
 from .divergences import entropy, from_mixture
 
 BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
@@ -81,14 +81,12 @@ def joint_js(analysis: Analysis) -> float:
     3.307
     """
 
-    def twice_js(joint: Array) -> float:
-        product = np.outer(joint.sum(axis=1), analysis.masses[1])
-        return float(sum(from_mixture(log(np.array([joint.ravel(), product.ravel()])), 0.5)))
+    def js(rows: Array) -> float:
+        return plain_js(rows, np.outer(rows.sum(axis=1), analysis.masses[1]))
 
     def root_js(joint: Array) -> float:
-        return float(
-            np.sqrt(sum(twice_js(joint[k]) for k in blocks(len(joint), joint[0].size, BLOCK)))
-        )
+        parts = blocks(len(joint), joint[0].size, BLOCK)
+        return float(np.sqrt(2 * sum(js(joint[part]) for part in parts)))
 
     return 2 * half_range(analysis) * by_domain(analysis, root_js)
 
@@ -192,6 +190,58 @@ def sharp(analysis: Analysis) -> float:
     return sharp_bound(analysis.problem, analysis.information, ends)
 
 
+def cmi(analysis: Analysis) -> float:
+    r"""Pay for what W and a pair reveal about which of the pair was trained on.
+
+    .. math:: 2\sigma\sqrt{2 D_{\mathrm{JS}}(Q, Q^\circ)}, \quad \text{weighted}
+
+    Q(w, z, z′) = J(w, z) P′(z′) pairs a training sample with a ghost from the target, and Q°
+    is Q with the two swapped. In the style of Steinke and Zakynthinou, and of Zhou, Tian and
+    Liu. It is refused past 10⁷ hypotheses times outcomes squared.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds.example import gallery
+    >>> round(jb.rivals.cmi(gallery()["harmless shift"]), 4)
+    0.4569
+    """
+
+    def root_js(joint: Array) -> float:
+        q = with_ghost(joint, analysis.masses[1])
+        return float(np.sqrt(2 * plain_js(q, q.swapaxes(1, 2))))
+
+    return 2 * half_range(analysis) * by_domain(analysis, root_js)
+
+
+def loss_difference(analysis: Analysis) -> float:
+    r"""Pay only for what the difference of the pair's two losses reveals.
+
+    .. math::
+        \sqrt{2\, \mathbb{E}[\Delta^2]\, D_{\mathrm{JS}}(\Delta, -\Delta)},
+        \quad \text{weighted}
+
+    Δ = l(W, Z′) − l(W, Z), under the law Q of `cmi`. It is never above `cmi`, and has the same
+    size limit. In the style of Wang and Mao.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds.example import gallery
+    >>> run = gallery()["harmless shift"]
+    >>> round(jb.rivals.loss_difference(run), 4), round(run.gap, 4)
+    (0.0627, 0.0626)
+    """
+
+    def cauchy_schwarz(joint: Array) -> float:
+        x, up, down = differences(with_ghost(joint, analysis.masses[1]), analysis.laws.loss)
+        root_mean_square = np.hypot.reduce(x * np.sqrt(up + down), initial=0)
+        js = plain_js(np.append(up, down), np.append(down, up)) if x.size else 0
+        return float(root_mean_square * np.sqrt(2 * js))
+
+    return by_domain(analysis, cauchy_schwarz)
+
+
 def _largest_shift(analysis: Analysis) -> float:
     """Return D, the most that a hypothesis loses in going from the source to the target."""
     source, target = analysis.masses
@@ -212,5 +262,5 @@ def _along_the_line(analysis: Analysis) -> tuple[list[int], Array]:
 
 ALL: dict[str, Bound] = {
     bound.__name__: bound
-    for bound in (discrepancy, whole_sample, joint_js, wasserstein, variance, untied, sharp)
-}
+    for bound in [discrepancy, whole_sample, joint_js, wasserstein, variance, untied, sharp]
+} | {"cmi": cmi, "loss_difference": loss_difference}
