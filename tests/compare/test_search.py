@@ -83,7 +83,7 @@ def test_a_true_bound_is_approached_and_not_refuted():
     found = worst_case(rivals.discrepancy, effort=0.5)
     assert not found.refuted
     assert found.ratio == pytest.approx(1, abs=1e-3)
-    assert "proves nothing" in repr(found)
+    assert "proves nothing" in repr(found) and "left out" not in found.verdict
 
 
 def test_round_off_refutes_nothing():
@@ -230,3 +230,22 @@ def test_a_bound_that_falls_too_fast_is_refuted_in_either_domain(domain):
     found = worst_case(too_fast)
     assert found.refuted and getattr(found.problem, f"n_{domain}") == 100_000
     assert found.gap == pytest.approx(jb.analyze(found.problem, found.learner).gap)
+
+
+@pytest.mark.parametrize("claimed", [lambda problem: problem.n_source**-0.5, lambda _: 0.7])
+def test_a_bound_for_source_samples_without_shift_meets_the_memorisers(claimed):
+    def bound(analysis):
+        problem = analysis.problem
+        if problem.n_target or problem.source != problem.target or problem.n_source > 3:
+            raise NotApplicableError
+        return claimed(problem)
+
+    found = worst_case(bound)
+    assert found.refuted and len(found.problem.source) >= 8
+
+
+def test_a_verdict_says_what_a_low_effort_left_out():
+    found = worst_case(lambda analysis: 1, effort=0.01)
+    assert found.verdict.startswith("not refuted, with a ratio of ")
+    assert all(kind in found.verdict for kind in ("memorisers", "100,000 samples"))
+    assert worst_case(lambda analysis: 0, effort=0.01).verdict == "refuted"

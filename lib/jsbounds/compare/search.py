@@ -7,7 +7,7 @@ import itertools
 import math
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -40,6 +40,8 @@ class WorstCase:
         The exact average gap (4), and the value of the bound.
     quantity : str
         What the bound was tested against. `value` is its exact value.
+    untried : tuple of str
+        The kinds of problem that a low `effort` left out.
     """
 
     specimen: Specimen
@@ -47,6 +49,7 @@ class WorstCase:
     bound: float
     quantity: str
     excess_risk: float
+    untried: tuple[str, ...] = ()
 
     @property
     def value(self) -> float:
@@ -88,7 +91,9 @@ class WorstCase:
         """The result in words. The ratio has enough digits to tell it from 1."""
         places = next((k for k in range(3, 9) if round(self.ratio, k) != 1), 3)
         word = "refuted" if self.refuted else "not refuted"
-        return f"{word}, with a ratio of {self.ratio:.{places}f}" if self.bound > 0 else word
+        ratio = f", with a ratio of {self.ratio:.{places}f}" if self.bound > 0 else ""
+        left_out = f" (this effort left out: {'; '.join(self.untried)})" if self.untried else ""
+        return word + ratio + left_out
 
     def __repr__(self) -> str:
         caveat = "That proves nothing: the search tries only some small problems. "
@@ -125,7 +130,8 @@ def worst_case(
     ----------
     bound : function
         It takes an `Analysis` and returns a number. To skip a problem outside its
-        assumptions, it returns ``inf`` or raises `NotApplicableError`.
+        assumptions, it returns ``inf`` or raises `NotApplicableError`. If it skips a whole
+        kind, it meets that kind again without target samples, and without shift.
     quantity : "gap" or "excess_risk", optional
         What the bound claims to bound: Eq. (4) or Eq. (11), on average.
     learners : "any", "ewrm" or "gibbs", optional
@@ -134,7 +140,8 @@ def worst_case(
         The same seed gives the same result.
     effort : float in [0, 1000], optional
         The length of the search. At 1 it makes two climbs on each of about twenty kinds of
-        problem, and calls the bound some 4,000 times. Below 0.5 it leaves out the later kinds.
+        problem, and calls the bound some 4,000 times. Below 0.5 it leaves out the later kinds,
+        and the verdict names them.
 
     Returns
     -------
@@ -168,13 +175,17 @@ def worst_case(
     attempt = partial(_attempt, checked(bound), quantity)
     found = []
     for shape in itertools.islice(itertools.cycle(shapes), climbs):
-        if case := _climb(attempt, shape, rng):
+        # A bound that declines a shape may be claimed only without target samples or shift.
+        cases = (_climb(attempt, variant, rng) for variant in shape.variants())
+        if case := next(filter(None, cases), None):
             found.append(case)
             if case._score >= CLEAR:
                 break
     if not found:
         raise NotApplicableError("on every problem tried, the bound was inf or did not apply")
-    return _shortened(attempt, max(found, key=_rank))
+    best = _shortened(attempt, max(found, key=_rank))
+    untried = dict.fromkeys(shape.kind for shape in shapes[climbs:])
+    return best if best.refuted else replace(best, untried=tuple(untried))
 
 
 def _rank(case: WorstCase | None) -> float:

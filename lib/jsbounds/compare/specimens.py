@@ -112,6 +112,19 @@ class Shape(NamedTuple):
     ewrm: bool = False  # in place of Gibbs learners
 
     @property
+    def kind(self) -> str:
+        """What a verdict calls this shape."""
+        samples = max(self.n_source, self.n_target)
+        if self.copies > 1:
+            return "memorisers" if self.memory else "the learners that attain the sharp bound"
+        return f"{samples:,} samples" if samples > 100 else "some small tables"
+
+    def variants(self) -> list["Shape"]:
+        """Return this shape, and then its like with no target sample, no shift or neither."""
+        alone = [self, self._replace(n_target=0, gamma=1.0)] if self.gamma != 0 else [self]
+        return list(dict.fromkeys([*alone, *(own._replace(shift="none") for own in alone)]))
+
+    @property
     def _dimensions(self) -> dict[str, int]:
         """How many coordinates set each part of a specimen."""
         return {
