@@ -4,6 +4,7 @@ from . import rivals, tilting
 from ._numerics.limits import NotApplicableError
 from .analysis import Analysis, analyze, simulate
 from .bounds import best_alphas, cgf_bound, excess_risk_bound, gap_bound, sub_gamma_bound
+from .compare.baselines import for_excess_risk
 from .compare.search import worst_case
 from .compare.sharp import sharp_bound
 from .compare.table import compare_bounds
@@ -11,6 +12,7 @@ from .data.domains import read_domains
 from .data.means import transfer_mean
 from .data.models import transfer_model
 from .divergences import js_divergence, kl_divergence
+from .leagues import league_table, standings
 from .learners import EWRM, Gibbs, Laws, Learner, Model
 from .problem import Information, TransferProblem
 
@@ -30,13 +32,16 @@ __all__ = [
     "cgf_bound",
     "compare_bounds",
     "excess_risk_bound",
+    "for_excess_risk",
     "gap_bound",
     "js_divergence",
     "kl_divergence",
+    "league_table",
     "read_domains",
     "rivals",
     "sharp_bound",
     "simulate",
+    "standings",
     "sub_gamma_bound",
     "tilting",
     "transfer_mean",

@@ -1,4 +1,7 @@
-"""The book's drawing style, and the paper's two figures."""
+"""The book's drawing style, and the paper's two figures.
+
+Each function returns axes, which show their figure as a notebook's last line.
+"""
 
 import io
 import logging
@@ -15,6 +18,7 @@ from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 
 from .example import SIGMA, Point, Table, figure2_overlay
+from .leagues import TIE, closeness
 from .problem import TransferProblem
 
 # Okabe and Ito's palette, each colour backed by a dash pattern.
@@ -22,7 +26,9 @@ BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#5
 COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY]
 DASHES: list[Any] = ["-", "--", "-.", (0, (1, 1)), (0, (6, 1, 1, 1, 1, 1))]
 
-_SHADES = LinearSegmentedColormap.from_list("shades", ["white", SKY])
+_SHADES = LinearSegmentedColormap.from_list("shades", ["white", SKY]).with_extremes(
+    under="#f6c7a6"
+)
 
 # A quantity looks the same in every chapter.
 STYLE: dict[str, dict[str, Any]] = {
@@ -64,6 +70,25 @@ class _Figure(Figure):
         with style.context({"pdf.fonttype": 42, "ps.fonttype": 42}):
             super().savefig(*arguments, **options)
 
+    @_styled
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png", dpi=110)
+        return file.getvalue()
+
+
+class _Axes(Axes):
+    """Axes that show their figure as a notebook's last line."""
+
+    def _repr_png_(self) -> Any:
+        return self.figure._repr_png_()  # type: ignore[union-attr]
+
+
+class _Panels(list[Axes]):
+    """And a list of them that does."""
+
+    def _repr_png_(self) -> Any:
+        return _Axes._repr_png_(self[0])  # type: ignore[arg-type]
+
 
 @_styled
 def panels(xlabel: str, *ylabels: str, height: float = 2.9, **options: Any) -> list[Axes]:
@@ -86,7 +111,10 @@ def panels(xlabel: str, *ylabels: str, height: float = 2.9, **options: Any) -> l
     'samples'
     """
     figure = _Figure(figsize=(5.8, 0.8 + height * len(ylabels)), layout="constrained")
-    stack = list(figure.subplots(len(ylabels), sharex=True, squeeze=False)[:, 0])
+    kind = {"axes_class": _Axes}
+    stack = _Panels(
+        figure.subplots(len(ylabels), sharex=True, squeeze=False, subplot_kw=kind).flat
+    )
     for axes, ylabel in zip(stack, ylabels, strict=True):
         axes.set(ylabel=ylabel, **options)
     stack[-1].set_xlabel(xlabel)
@@ -94,7 +122,7 @@ def panels(xlabel: str, *ylabels: str, height: float = 2.9, **options: Any) -> l
 
 
 @_styled
-def legend(axes: Axes, *, columns: int = 3, handles: Any = None) -> None:
+def legend(axes: Axes, *, columns: int = 3, handles: Any = None) -> Axes:
     """Put the legend under the figure, where it hides no data.
 
     It has so many `columns`, and lists the `handles` or else each labelled line of any panel.
@@ -104,25 +132,27 @@ def legend(axes: Axes, *, columns: int = 3, handles: Any = None) -> None:
     >>> from jsbounds.plots import legend, panels
     >>> (axes,) = panels("x", "y")
     >>> _ = axes.plot([0, 1], label="a line")
-    >>> legend(axes)
+    >>> axes = legend(axes)
     """
     if handles is None:
         pairs = (zip(*a.get_legend_handles_labels(), strict=True) for a in axes.figure.axes)
         handles = list({label: handle for panel in pairs for handle, label in panel}.values())
     axes.figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+    return axes
 
 
-def spaced_ticks(axes: Axes) -> None:
+def spaced_ticks(axes: Axes) -> Axes:
     """Give the x axis few enough ticks for long numbers, such as incomes.
 
     Examples
     --------
     >>> from jsbounds.plots import panels, spaced_ticks
-    >>> spaced_ticks(panels("income", "share", xlim=(-120_000, 250_000))[0])
+    >>> axes = spaced_ticks(panels("income", "share", xlim=(-120_000, 250_000))[0])
     """
     axes.locator_params("x", nbins=5)
     if 10**4 <= max(map(abs, axes.get_xlim())) < 10**9:
         axes.xaxis.set_major_formatter(lambda x, _: f"{x:,.12g}".replace("-", "−"))
+    return axes
 
 
 @_styled
@@ -139,13 +169,13 @@ def render(axes: Axes, kind: str) -> bytes:
 @_styled
 def bars(
     axes: Axes, title: str, names: Sequence[str], values: Sequence[float], **look: Any
-) -> None:
+) -> Axes:
     """Draw a named bar for each value, from the top down, with the value beside it.
 
     Examples
     --------
     >>> from jsbounds.plots import bars, panels
-    >>> bars(panels("loss", "")[0], "Two bounds", ["old", "new"], [3.3, 2.2])
+    >>> axes = bars(panels("loss", "")[0], "Two bounds", ["old", "new"], [3.3, 2.2])
     """
     drawn = axes.barh(names, values, edgecolor="white", **look)
     axes.bar_label(drawn, [f"{value:.3f}".replace("-", "−") for value in values], padding=3)
@@ -153,6 +183,7 @@ def bars(
     axes.invert_yaxis()
     axes.use_sticky_edges = False
     axes.margins(x=0.2)
+    return axes
 
 
 def _short(value: float) -> str:
@@ -161,10 +192,10 @@ def _short(value: float) -> str:
 
 @_styled
 def league(table: Any) -> Axes:
-    """Draw a DataFrame with a column for each problem, bounds in its rows, and the truth last.
+    """Draw a `league_table`, or any DataFrame of bounds by problem with the truth last.
 
-    The closer a bound comes to its column's best, the darker it is. One that says no more than
-    the first row is white.
+    The winners of `standings` are bold, and the closer a bound comes to them, the darker it is.
+    A false bound is orange, and crossed. One that says no more than the first row is white.
 
     Examples
     --------
@@ -172,20 +203,19 @@ def league(table: Any) -> Axes:
     >>> from jsbounds.plots import league
     >>> axes = league(pd.DataFrame({"coin": {"trivial": 1, "mine": 0.2, "true gap": 0.1}}))
     """
-    values = table.to_numpy(float)
-    bounds, truth = values[:-1], values[-1]
-    heights = bounds - np.minimum(truth, 0) + 1e-9
-    closeness = np.nanmin(heights, axis=0) / heights
-    shades = np.vstack([np.where(bounds < bounds[0], 0.1 + 0.9 * closeness, 0), 0 * truth])
+    values, shares = table.to_numpy(float), closeness(table)
+    is_useful = (values[:-1] < values[0]) | (shares < 0)
+    shades = np.vstack([np.where(is_useful, 0.1 + 0.9 * shares, 0), np.zeros(len(table.T))])
     (axes,) = panels("", "", height=0.27 * len(table))
     axes.imshow(shades, cmap=_SHADES, vmin=0, vmax=1, aspect="auto")
     for (row, column), value in np.ndenumerate(values):
         text = "" if np.isnan(value) else _short(value).replace("inf", "∞").replace("-", "−")
-        weight = "bold" if shades[row, column] > 0.995 else "normal"
-        axes.text(column, row, text, ha="center", va="center", size=8.5, weight=weight)
-    headers = [textwrap.fill(name, 9, break_long_words=False) for name in table]
-    axes.set_xticks(range(len(table.columns)), headers, size=8)
-    axes.set_yticks(range(len(table)), table.index, size=9.5)
+        share = shares[row, column] if row < len(shares) else 0
+        look: Any = {"size": 8.5, "weight": "bold" if share > TIE else "normal"}
+        axes.text(column, row, "✗" * int(share < 0) + text, ha="center", va="center", **look)
+    headers = [textwrap.fill(str(name), 9, break_long_words=False) for name in table]
+    axes.set_xticks(range(len(table.columns)), headers, size=8, parse_math=False)
+    axes.set_yticks(range(len(table)), table.index, size=9.5, parse_math=False)
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -4,16 +4,17 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import advice, information, limits, simulation, tables
+from benchmarks import advice, guards, information, league, limits, simulation, tables
 
 TABLES = {
     "Case | jsbounds | Compared with | Result": [
-        part.rows for part in (information, simulation, tables, advice)
+        part.rows for part in (information, league, simulation, tables, advice)
     ],
     "Population | Within 2 standard errors | Error ÷ real spread | Also": [
         advice.rates,
         simulation.rates,
     ],
+    "Guard | False alarms | Share | Tables with an order of their own": [guards.rows],
     "Result | Fits | Time and memory | Is refused": [limits.rows],
 }
 for header, parts in TABLES.items():

@@ -121,7 +121,7 @@ def test_an_estimated_gap_is_given_with_its_error(source_only):
 def test_an_unbounded_loss_has_no_sigma():
     analysis = jb.analyze(jb.TransferProblem(stats.norm(), stats.norm(1), 20))
     bounds = jb.compare_bounds(analysis, extra=rivals.ALL)
-    assert repr(bounds).count("does not apply: the loss is unbounded") == 7
+    assert repr(bounds).count("does not apply: the loss is unbounded") == 8
     assert repr(bounds).count("does not apply") == len(bounds) - 5
     assert bounds["trivial"] == math.inf
     with pytest.raises(NotApplicableError, match="unbounded"):
@@ -273,3 +273,13 @@ def test_a_table_gives_its_values_to_pandas_json_and_pickle(mixed):
     assert pd.DataFrame([table]).iloc[0].to_dict() == values
     assert json.loads(json.dumps(table)) == table.copy() == table | {} == values
     assert pickle.loads(pickle.dumps(table)) == table == values
+
+
+def test_no_method_of_a_table_hands_out_a_function(mixed):
+    table = jb.compare_bounds(mixed)
+    for name in ("pop", "popitem", "setdefault", "update", "clear"):
+        assert not hasattr(table, name)
+    with pytest.raises(AttributeError, match="read-only"):
+        table["kl"] = 1
+    assert not any(map(callable, [*dict.values(table), table.get("kl")]))
+    assert table.__ne__(dict(table)) is False

@@ -3,9 +3,11 @@
 import base64
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +92,14 @@ class Page:
         )
         if self._folder:
             write(self._folder / f"{name}.csv", text.getvalue())
+
+    def frame(self, name: str, table: Any) -> None:
+        """Save a DataFrame as CSV, with the names of its rows and columns."""
+        # A spreadsheet would take a name such as =x for a formula.
+        as_text = partial(re.sub, r"^(?=[=+@-])", "'")
+        named = table.rename(index=as_text, columns=as_text)
+        if self._folder:
+            write(self._folder / f"{name}.csv", named.to_csv(float_format="%.10g"))
 
     @contextmanager
     def notes(self) -> Iterator[None]:

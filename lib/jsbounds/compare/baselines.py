@@ -112,12 +112,33 @@ def _eq_14(analysis: Analysis, *, best: bool = False) -> float:
     return float(excess_risk_bound(problem, info, sigma, alpha1=alpha1, alpha2=alpha2))
 
 
-def _sharp_with_shift(analysis: Analysis) -> float:
-    """Return B* + γ·TV, from (12) and (13). With no information, B* is γ·TV itself."""
-    _require_ewrm(analysis)
-    ends, problem = finite_loss_bounds(analysis), analysis.problem
-    shift = sharp_bound(problem, Information(0, target=0), ends)
-    return min(sharp_bound(problem, analysis.information, ends) + shift, _range(analysis))
+def for_excess_risk(bound: Bound) -> Bound:
+    r"""Turn a bound on the gap (4) into one on the excess risk (11) of EWRM.
+
+    .. math:: \min(\text{bound} + \gamma\, r\, \mathrm{TV},\ r)
+
+    This follows from (12) and (13), where r is the loss's range and TV is the total variation
+    between the domains. The new bound applies to `EWRM` and to the weighted mean.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds.example import gallery
+    >>> round(jb.for_excess_risk(jb.rivals.variance)(gallery()["Figure 2"]), 3)
+    0.896
+    """
+
+    def with_shift(analysis: Analysis) -> float:
+        _require_ewrm(analysis)
+        silent = Information(0, target=0)  # at which the sharp bound is γ·r·TV
+        shift = sharp_bound(analysis.problem, silent, finite_loss_bounds(analysis))
+        return min(bound(analysis) + shift, _range(analysis))
+
+    return with_shift
+
+
+def _sharp(analysis: Analysis) -> float:
+    return sharp_bound(analysis.problem, analysis.information, analysis.loss_bounds)
 
 
 BY_QUANTITY: dict[str, dict[str, Bound]] = {
@@ -135,6 +156,6 @@ BY_QUANTITY: dict[str, dict[str, Bound]] = {
         "trivial": _range,
         "js": _eq_14,
         "js_best": partial(_eq_14, best=True),
-        "sharp": _sharp_with_shift,
+        "sharp": for_excess_risk(_sharp),
     },
 }

@@ -4,7 +4,7 @@ import html
 import math
 import reprlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -48,12 +48,24 @@ def _digits(value: float) -> str:
     return f"{value:#.4g}".removesuffix(".")
 
 
-def _truth_label(quantity: str, estimated: bool) -> str:
+def truth_label(quantity: str, estimated: bool) -> str:
+    """Return the name of a table's last row."""
     return f"{'estimated' if estimated else 'true'} {quantity.replace('_', ' ')}"
 
 
-class _Listed(str):
-    """A name as `keys` gives it, which is how `dict` and pandas go through a whole table."""
+def margin(analysis: Analysis, quantity: str) -> float:
+    """Return how far below the truth a bound may be, without being called false."""
+    sizes = [getattr(analysis, quantity), *analysis.loss_bounds]
+    largest = max((abs(x) for x in sizes if math.isfinite(x)), default=0)
+    return ROUND_OFF * largest + STANDARD_ERRORS * analysis.standard_errors.get(quantity, 0)
+
+
+class _NameInASweep(str):
+    """A name that came from `keys`, and not from the user.
+
+    `dict(table)` and pandas ask for each such name in turn, just as a user asks for one. They
+    need NaN for a row that does not apply, whereas the user needs the reason.
+    """
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
@@ -63,19 +75,25 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
     """Bounds on one quantity by name, each computed on first access.
 
     It is also a dict, because pandas takes any other mapping for a list of its keys. As such it
-    holds the bounds' functions.
+    holds only the names, and has none of the methods that change a dict.
     """
 
     def __init__(self, analysis: Analysis, quantity: str, extra: Mapping[str, Bound]) -> None:
         self._analysis, self._quantity, self._extra = analysis, quantity, dict(extra)
         self._values: dict[str, float] = {}
         theirs = {name: checked(bound) for name, bound in extra.items()}
-        dict.update(self, baselines.BY_QUANTITY[quantity] | theirs)
+        self._bounds = baselines.BY_QUANTITY[quantity] | theirs
+        dict.update(self, dict.fromkeys(self._bounds))
 
-    __len__, __contains__ = dict.__len__, dict.__contains__
+    @property
+    def _absent(self) -> Any:
+        raise AttributeError("the table is read-only. Change a copy: dict(table)")
 
-    def __iter__(self) -> Iterator[str]:  # with the dict's own, a copy would take the functions
-        return iter(dict.keys(self))  # type: ignore[arg-type]
+    pop = popitem = setdefault = update = clear = __setitem__ = __delitem__ = __ior__ = _absent
+    __len__, __contains__, __ne__ = dict.__len__, dict.__contains__, object.__ne__
+
+    def __iter__(self) -> Iterator[str]:  # with the dict's own, a copy would skip __getitem__
+        return iter(self._bounds)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Comparison, (self._analysis, self._quantity, self._extra)
@@ -84,18 +102,17 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
         if name not in self:
             raise KeyError(f"no bound is named {name!r}. The names are {', '.join(self)}")
         if name not in self._values:
-            bound: Any = dict.__getitem__(self, name)  # type: ignore[index]
             try:
-                self._values[name] = bound(self._analysis)
+                self._values[name] = self._bounds[name](self._analysis)
             except (NotApplicableError, TooLargeError):
-                if isinstance(name, _Listed):
+                if isinstance(name, _NameInASweep):
                     return math.nan
                 raise
         return self._values[name]
 
     def keys(self) -> Any:
         """Return the names, under which a bound that cannot be had is NaN."""
-        return dict.fromkeys(map(_Listed, self)).keys()
+        return dict.fromkeys(map(_NameInASweep, self)).keys()
 
     def values(self) -> Any:
         """Return all values, with NaN for a bound that cannot be had."""
@@ -111,15 +128,14 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
 
     @property
     def _label(self) -> str:
-        return _truth_label(self._quantity, self._analysis.estimated)
+        return truth_label(self._quantity, self._analysis.estimated)
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         analysis, truth = self._analysis, getattr(self._analysis, self._quantity)
-        sizes = [abs(x) for x in (truth, *analysis.loss_bounds) if math.isfinite(x)]
-        error = analysis.standard_errors.get(self._quantity, 0)
-        margin = ROUND_OFF * max(sizes, default=0) + STANDARD_ERRORS * error
+        floor = truth - margin(analysis, self._quantity)
         for name in self:
-            yield name, *self._cells(name, truth - margin)
+            yield name, *self._cells(name, floor)
+        error = analysis.standard_errors.get(self._quantity, 0)
         remark = f"standard error {error:.2g}" if analysis.estimated else "exact"
         yield self._label, _digits(truth), remark
 
@@ -167,9 +183,9 @@ def compare_bounds(
     analysis : Analysis
         The result of `analyze` or `simulate`. σ is taken as half the loss's range.
     extra : mapping from str to function, optional
-        More bounds, under new names, such as ``jsbounds.rivals.ALL``. Each takes the
-        analysis and returns a number. One that has no meaning for the problem raises
-        `NotApplicableError` with the reason.
+        More bounds on the quantity, under new names. For the gap, ``jsbounds.rivals.ALL`` will
+        do. Each takes the analysis and returns a number. One that has no meaning for the
+        problem raises `NotApplicableError` with the reason.
     quantity : "gap" or "excess_risk", optional
         What is bounded: Eq. (4) or Eq. (11), on average.
 
@@ -195,7 +211,7 @@ def compare_bounds(
         If a bound does not apply, is too large to compute, raises an error or returns NaN,
         its row says so, and asking for it by name raises a ``ValueError``. In the whole table,
         as ``dict`` or pandas take it, the first two are NaN. ``with_truth()`` gives that dict
-        with the true value added.
+        with the true value added. For many problems at once, use `league_table`.
 
     Examples
     --------
@@ -215,34 +231,21 @@ def compare_bounds(
     per_hypothesis       1.013
     no_shift            0.3683  below the true gap
     true gap            0.9774  exact
-
-    Your own bound joins the league table, and any other sweep, through pandas.
-
-    >>> import jsbounds as jb
-    >>> import pandas as pd
-    >>> from jsbounds.example import gallery
-    >>> def mine(analysis):  # no training loss is below 0
-    ...     return analysis.risk
-    ...
-    >>> league = pd.DataFrame({
-    ...     name: jb.compare_bounds(run, extra={"mine": mine}).with_truth()
-    ...     for name, run in gallery().items()
-    ... })
-    >>> league.loc[["phi", "js", "mine", "true gap"], ["Figure 1", "normal, shifted"]].round(2)
-              Figure 1  normal, shifted
-    phi           4.59              NaN
-    js            3.34             2.24
-    mine          1.22             2.03
-    true gap      0.98             1.07
     """
     instance("analysis", analysis, Analysis)
     one_of("quantity", quantity, baselines.BY_QUANTITY)
-    extra = {} if extra is None else extra
-    instance("extra", extra, Mapping)
-    truths = [_truth_label(quantity, estimated) for estimated in (False, True)]
-    for name, bound in extra.items():
+    taken = baselines.BY_QUANTITY[quantity]
+    return Comparison(analysis, quantity, new_rows(extra, quantity, taken))
+
+
+def new_rows(extra: Any, quantity: str, taken: Iterable[str]) -> Mapping[str, Bound]:
+    """Return the user's bounds, if they are functions under names that are free."""
+    rows: Mapping[str, Bound] = {} if extra is None else extra
+    instance("extra", rows, Mapping)
+    truths = [truth_label(quantity, estimated) for estimated in (False, True)]
+    for name, bound in rows.items():
         instance("each name in extra", name, str)
         function(f"extra[{name!r}]", bound)
-        if name in [*baselines.BY_QUANTITY[quantity], *truths]:
+        if name in [*taken, *truths]:
             raise ValueError(f"the table already has a row named {name!r}: choose another name")
-    return Comparison(analysis, quantity, extra)
+    return rows
