@@ -48,11 +48,15 @@ RERUNS = [
     ("sharp", {"p_t": 0.9}, ["pₛ = 0.48 and pₜ = 0.9, the sharp bound is 1.98"]),
     ("unbounded", {"gamma": 0, "n_target": 1}, ["So here both are infinite."]),
     ("unbounded", {"shift": -100}, ["is 1,265, and (32) is at best 176. So here (32) beats"]),
-    ("rivals", APART, ["0 of the other 14"]),
+    ("rivals", APART, ["0 of the other 16"]),
     (
         "improve",
         {"factor": 1.5, "effort": 0.05},
-        ["mine is not refuted, with a ratio of 0.66"],
+        [
+            "mine is not refuted, with a ratio of 0.66",
+            "left out",
+            "is false on no problem. For",
+        ],
     ),
     ("excess-risk", {"target_bias": 0.7}, ["least at γ = 0.35", "chooses poorly"]),
     ("excess-risk", {"target_bias": 0.9}, ["least at γ = 0.05", "both choose well"]),
@@ -93,7 +97,7 @@ RERUNS = [
 def rerun(built, monkeypatch, tmp_path):
     """Run a download's cells in this process, which saves starting a kernel for each."""
 
-    def rerun(name, **parameters):
+    def rerun(name, edit=("", ""), **parameters):
         text, scope = [], {"__name__": "__main__"}
         monkeypatch.setattr(
             page, "_publish", lambda data, _=None: text.append(data.get("text/plain", ""))
@@ -104,7 +108,7 @@ def rerun(built, monkeypatch, tmp_path):
         notebook = json.loads((built / DOWNLOADS / f"{name}.ipynb").read_bytes())
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":
-                exec(cell["source"], scope)
+                exec(cell["source"].replace(*edit), scope)
             if "parameters" in cell["metadata"]["tags"]:
                 assert parameters.keys() <= scope.keys()
                 scope |= {**parameters, "output_dir": str(tmp_path / "out")}
@@ -304,3 +308,26 @@ def test_a_narrow_density_shows(rerun, tmp_path):
     rerun("unbounded", width=0.01)
     drawn = pd.read_csv(tmp_path / "out/densities.csv")
     assert np.trapezoid(drawn["uniform"], drawn["z"]) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_row_added_to_the_rivals_is_drawn_counted_and_saved(rerun, tmp_path):
+    rows = 'extra = {"=mine": lambda a: a.risk / 4, "false": lambda a: -1}'
+    said = rerun("rivals", edit=("extra = {}", rows))
+    assert (
+        "It loses to 13 of the other 17 bounds that hold there, and the least is 0.0875" in said
+    )
+    table = pd.read_csv(tmp_path / "out/rivals.csv", index_col=0)
+    assert list(table.index[-3:]) == ["'=mine", "false", "true gap"]
+    assert table["harmless shift"]["loss_difference"] == pytest.approx(0.0627, abs=1e-4)
+
+
+def test_the_readers_bound_joins_both_leagues_and_a_failure_is_named(rerun):
+    own = ("    low, high = analysis.loss_bounds\n", "    return max(analysis.gap, 0.5)\n")
+    said = rerun("improve", edit=own, effort=0)
+    assert (
+        "For the gap, mine wins on “Figure 1” and “normal, shifted”, and is false on no" in said
+    )
+    assert "For the excess risk, it wins on “Figure 1”, and" in said
+    said = rerun("improve", edit=("high == np.inf", "False"), effort=0)
+    assert "Note: 'mine' has empty cells: on 'normal, no shift' and 'normal, shifted'" in said
+    assert "is false on “coins, shift”. For the excess" in said
