@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import rel_entr
+import scipy  # its parts load on first use
 
 from . import bounds
 from ._numerics.arguments import Array, real, whole
@@ -58,12 +58,12 @@ class Trial(NamedTuple):
     @property
     def a(self) -> float:
         """KL(P′‖R)."""
-        return float(rel_entr(self.analysis.masses[1], self.r).sum())
+        return float(scipy.special.rel_entr(self.analysis.masses[1], self.r).sum())
 
     @property
     def b(self) -> float:
         """KL(P‖R)."""
-        return float(rel_entr(self.analysis.masses[0], self.r).sum())
+        return float(scipy.special.rel_entr(self.analysis.masses[0], self.r).sum())
 
     @property
     def js(self) -> float:

@@ -16,7 +16,8 @@ BIBTEX = """@inproceedings{jose2021transfer,
   title = {Information-Theoretic Bounds on Transfer Generalization Gap
            Based on {Jensen-Shannon} Divergence},
   booktitle = {European Signal Processing Conference (EUSIPCO)},
-  year = 2021, eprint = {2010.09484v4}, archiveprefix = {arXiv}}
+  year = 2021, eprint = {2010.09484v4}, archiveprefix = {arXiv},
+  url = {https://arxiv.org/abs/2010.09484v4}}
 @misc{jsbounds,
   author = {{The jsbounds developers}},
   title = {jsbounds: an executable edition of the {Jensen-Shannon}

@@ -183,7 +183,7 @@ def test_a_drawing_that_is_corrupt_missing_or_different_fails(
     (figures / "figure1.svg").write_text(drawing[:999], encoding="utf-8")
     (figures / "figure2.svg").unlink()
     corrupt, missing = details()
-    assert "not valid SVG" in corrupt and "No such file" in missing
+    assert "not what the code draws" in corrupt and "No such file" in missing
     (figures / "figure2.svg").write_text(drawing, encoding="utf-8")
     assert ("may explain" in details()[1]) == other_matplotlib
 

@@ -7,7 +7,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -44,10 +43,6 @@ def _same_drawing(path: Path, axes: Any) -> str:
     recorded = path.read_text(encoding="utf-8")
     if recorded.splitlines() == plots.render(axes, "svg").decode().splitlines():
         return "the code draws the same file"
-    try:
-        ElementTree.fromstring(recorded)
-    except ElementTree.ParseError as error:
-        raise ValueError(f"it is not valid SVG: {error}") from None
     message = "it is not what the code draws"
     if (ours := version("matplotlib")) != DRAWN_WITH:
         message += f". Matplotlib {ours} may explain that, since the record's is {DRAWN_WITH}"

@@ -9,24 +9,15 @@ from ..divergences import kl_divergence
 from ..learners import EWRM
 from ..problem import TransferProblem
 from ..proof import Trial, jensen_sides, sub_gamma_counterexamples, true_cgf, with_true_cgf
+from . import verdicts as v
 from .trials import chosen, trials
-from .verdicts import (
-    COUNTEREXAMPLE,
-    FALSE,
-    PROOF,
-    Finding,
-    bounded,
-    claim,
-    confirmed,
-    corrected,
-    same,
-)
+from .verdicts import Finding, bounded, claim, confirmed, corrected, same
 
 
 @claim(
     "Theorem D.1, Eqs. (32) to (34)",
     "Eq. (32) bounds the average gap when the loss's CGF has an envelope.",
-    PROOF,
+    v.PROOF,
 )
 def theorem_d_1() -> Finding:
     """Test Eq. (32) with the tightest envelope there is."""
@@ -80,8 +71,8 @@ def _corrected_37(t: Trial) -> float:
 @claim(
     "Corollary D.2, Eq. (37)",
     "Eq. (37) bounds the average gap for a sub-gamma loss.",
-    COUNTEREXAMPLE,
-    FALSE,
+    v.COUNTEREXAMPLE,
+    v.FALSE,
 )
 def corollary_d_2() -> Finding:
     """Test Eq. (37) as printed and as corrected."""
@@ -123,7 +114,13 @@ def unbounded_loss() -> Finding:
     )
 
 
-@claim("Eq. (35)", "The divergence in (35) is KL(P′‖R).", COUNTEREXAMPLE, FALSE, slip=True)
+@claim(
+    "Eq. (35)",
+    "The divergence in (35) is KL(P′‖R).",
+    v.COUNTEREXAMPLE,
+    v.FALSE,
+    slip=True,
+)
 def slip_in_eq_35() -> Finding:
     """Evaluate (35) with either divergence, under the sub-Gaussian envelope."""
     problem = TransferProblem({0: 1}, {1: 1}, 1)

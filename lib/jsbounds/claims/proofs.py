@@ -11,21 +11,9 @@ from ..example import SIGMA, example_problem
 from ..learners import Gibbs
 from ..problem import TransferProblem
 from ..proof import Trial, jensen_sides, lambda_choices, lemma_sides
+from . import verdicts as v
 from .trials import chosen, listed, trials
-from .verdicts import (
-    CONDITION,
-    COUNTEREXAMPLE,
-    FALSE,
-    PROOF,
-    SYMBOLIC,
-    Finding,
-    bounded,
-    claim,
-    conditional,
-    confirmed,
-    corrected,
-    same,
-)
+from .verdicts import Finding, bounded, claim, conditional, confirmed, corrected, same
 
 POSITIVE = np.geomspace(0.01, 20, 100)
 LAMBDAS = np.concatenate([-POSITIVE, POSITIVE])  # in units of 1/σ. At 0 any σ would pass.
@@ -34,7 +22,7 @@ LAMBDAS = np.concatenate([-POSITIVE, POSITIVE])  # in units of 1/σ. At 0 any σ
 @claim(
     "Eqs. (7), (17), (18)",
     "The average gap is a weighted sum of one term for each sample.",
-    PROOF,
+    v.PROOF,
 )
 def gap_by_sample() -> Finding:
     """Add up the left sides of (19), (20) and (36), and compare with the closed form (16)."""
@@ -45,9 +33,8 @@ def gap_by_sample() -> Finding:
         errors.append(gamma * (left[19] + left[20]) + (1 - gamma) * left[36] - t.analysis.gap)
     return confirmed(
         same(errors, 0),
-        f"For {len(errors)} random weighted means, the "
-        "single-sample terms add up to (16) within "
-        f"{np.abs(errors).max():.0e}.",
+        f"For {len(errors)} random weighted means, the single-sample terms add up to (16) "
+        f"within {np.abs(errors).max():.0e}.",
     )
 
 
@@ -56,7 +43,11 @@ def _share_of_parabola(sides: Iterable[Array]) -> float:
     return float(np.max(1 + np.log(list(sides)) / (LAMBDAS**2 / 2)))
 
 
-@claim("Lemma A.1, Eqs. (21) to (27)", "The exponential inequalities hold for every λ.", PROOF)
+@claim(
+    "Lemma A.1, Eqs. (21) to (27)",
+    "The exponential inequalities hold for every λ.",
+    v.PROOF,
+)
 def lemma_a_1() -> Finding:
     """Evaluate the left sides. Their density ratios cancel for any law, so test those apart."""
     cases = trials() + chosen()
@@ -79,7 +70,9 @@ def lemma_a_1() -> Finding:
 
 
 @claim(
-    "Eqs. (19), (20), (36)", "Each shift in the mean loss is bounded for every λ > 0.", PROOF
+    "Eqs. (19), (20), (36)",
+    "Each shift in the mean loss is bounded for every λ > 0.",
+    v.PROOF,
 )
 def jensen_steps() -> Finding:
     """Compare both sides across λ."""
@@ -92,7 +85,9 @@ def jensen_steps() -> Finding:
 
 
 @claim(
-    "Eqs. (28) to (31)", "The divergence bounds the shift in the best hypothesis's loss.", PROOF
+    "Eqs. (28) to (31)",
+    "The divergence bounds the shift in the best hypothesis's loss.",
+    v.PROOF,
 )
 def best_hypothesis_steps() -> Finding:
     """Evaluate (28) to (31) for the best hypothesis."""
@@ -113,23 +108,22 @@ def best_hypothesis_steps() -> Finding:
     )
 
 
-@claim("Appendices A, C and D", "Minimising over λ gives the closed forms.", SYMBOLIC)
+@claim("Appendices A, C and D", "Minimising over λ gives the closed forms.", v.SYMBOLIC)
 def choices_of_lambda() -> Finding:
     """Differentiate each objective at its minimiser."""
     exact = [choice.residuals() == (0, 0) for choice in lambda_choices().values()]
     return confirmed(
         all(exact),
-        f"For {sum(exact)} of {len(exact)} choices the slope "
-        "simplifies to 0 and the value to the "
-        "stated term. Appendix A's λ₁ and Eq. (37) are taken as corrected.",
+        f"For {sum(exact)} of {len(exact)} choices the slope simplifies to 0 and the value to "
+        "the stated term. Appendix A's λ₁ and Eq. (37) are taken as corrected.",
     )
 
 
 @claim(
     "Appendix A",
     "The λ₁ that gives (8) has the factor 1 − α₁.",
-    COUNTEREXAMPLE,
-    FALSE,
+    v.COUNTEREXAMPLE,
+    v.FALSE,
     slip=True,
 )
 def slip_in_lambda_1() -> Finding:
@@ -149,8 +143,8 @@ def slip_in_lambda_1() -> Finding:
 @claim(
     "Appendix C",
     "λ = λ₁/α₂ in (30) and −λ₁/(1 − α₂) in (29) give (31).",
-    COUNTEREXAMPLE,
-    FALSE,
+    v.COUNTEREXAMPLE,
+    v.FALSE,
     slip=True,
 )
 def slip_in_appendix_c() -> Finding:
@@ -180,8 +174,8 @@ def slip_in_appendix_c() -> Finding:
 @claim(
     "After Assumption III.2",
     "The steps of Lemma A.1 also work under Assumption III.2.",
-    COUNTEREXAMPLE,
-    CONDITION,
+    v.COUNTEREXAMPLE,
+    v.CONDITION,
     slip=True,
 )
 def slip_in_centring() -> Finding:

@@ -5,18 +5,9 @@ from scipy.special import entr, rel_entr
 
 from ..divergences import js_divergence, kl_divergence
 from ..example import example_problem
+from . import verdicts as v
 from .trials import trials
-from .verdicts import (
-    CONDITION,
-    NUMERICAL,
-    PROOF,
-    Finding,
-    bounded,
-    claim,
-    conditional,
-    confirmed,
-    same,
-)
+from .verdicts import Finding, bounded, claim, conditional, confirmed, same
 
 MASSES = np.array([[0.48, 0.52, 0], [0, 0.5, 0.5]])  # the example's P and P′
 
@@ -25,8 +16,8 @@ MASSES = np.array([[0.48, 0.52, 0], [0, 0.5, 0.5]])  # the example's P and P′
     "Abstract, Section I",
     "KL is infinite if features determine the labels, or if the source's support "
     "includes the target's.",
-    NUMERICAL,
-    CONDITION,
+    v.NUMERICAL,
+    v.CONDITION,
 )
 def kl_is_vacuous() -> Finding:
     """Move the label of one feature, and separately shrink the support."""
@@ -46,7 +37,7 @@ def kl_is_vacuous() -> Finding:
 @claim(
     "Sections I-A and III, Eq. (6)",
     "For α₁ in (0, 1) the divergence, and KL(P′‖R) within it, are finite for any supports.",
-    PROOF,
+    v.PROOF,
 )
 def js_is_bounded() -> Finding:
     """Compare (6) with its ceiling, which disjoint supports attain."""
@@ -81,8 +72,8 @@ def usual_js() -> Finding:
 @claim(
     "Section I-A",
     "α₂ = ½ gives Nielsen's symmetric skew JS divergence, and α₂ = α₁ his asymmetric one.",
-    NUMERICAL,
-    CONDITION,
+    v.NUMERICAL,
+    v.CONDITION,
 )
 def skew_js() -> Finding:
     """Compare (6) with the definitions in Nielsen's note of 2021, for p = P′ and q = P."""

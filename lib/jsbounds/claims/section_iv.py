@@ -6,44 +6,23 @@ from typing import Any
 import numpy as np
 from scipy.special import kl_div
 
-from .. import bounds
+from .. import bounds, example
 from ..analysis import analyze
 from ..compare.table import compare_bounds
 from ..divergences import js_divergence, kl_divergence
-from ..example import (
-    ALPHA2_GRID,
-    FIGURE1_P_T,
-    FIGURE1_SIZES,
-    SIGMA,
-    Table,
-    example_problem,
-    figure1_data,
-    figure2_data,
-    source_only,
-    swapped_formula,
-)
-from .verdicts import (
-    CONDITION,
-    NOT_REPRODUCED,
-    NUMERICAL,
-    SYMBOLIC,
-    Finding,
-    bounded,
-    claim,
-    conditional,
-    confirmed,
-    same,
-)
+from ..example import SIGMA, Table, example_problem, source_only
+from . import verdicts as v
+from .verdicts import Finding, bounded, claim, conditional, confirmed, same
 
 
 @cache
 def _family() -> Table:
     """Return Figure 1's columns on a finer family, with a row for each p_t."""
-    table = figure1_data(p_t_values=(np.arange(1, 10) / 10).tolist())
+    table = example.figure1_data(p_t_values=(np.arange(1, 10) / 10).tolist())
     return {name: column.reshape(9, -1) for name, column in table.items()}
 
 
-@claim("Eq. (15)", "Under squared loss, EWRM is the weighted mean.", SYMBOLIC)
+@claim("Eq. (15)", "Under squared loss, EWRM is the weighted mean.", v.SYMBOLIC)
 def weighted_mean() -> Finding:
     """Differentiate the training loss (2) at the estimate (15)."""
     import sympy as sp  # slow to load
@@ -59,7 +38,7 @@ def weighted_mean() -> Finding:
     )
 
 
-@claim("Eq. (16)", "The average gap has this closed form.", SYMBOLIC)
+@claim("Eq. (16)", "The average gap has this closed form.", v.SYMBOLIC)
 def closed_form_gap() -> Finding:
     """Average the gap (4) for any sizes and moments. Then check the library at one point."""
     import sympy as sp  # slow to load
@@ -136,7 +115,12 @@ def gap_falls_with_m() -> Finding:
     )
 
 
-@claim("On Figure 1", "Domain shift leaves a gap at large M.", NUMERICAL, CONDITION)
+@claim(
+    "On Figure 1",
+    "Domain shift leaves a gap at large M.",
+    v.NUMERICAL,
+    v.CONDITION,
+)
 def gap_persists() -> Finding:
     """Take M very large, along the family and at the p_t where the limit changes sign."""
     p_s = 0.48
@@ -167,12 +151,14 @@ def js_predicts_gap() -> Finding:
     )
 
 
-@claim("On Figure 1", "At ps = 0.48 and β = 1, the JS bound is tighter than the φ bound.")
+@claim("On Figure 1", "At ps = 0.48 and β = 1, JS is tighter than φ, as we reconstruct φ.")
 def js_beats_phi() -> Finding:
     """Compare with our reconstruction of the φ bound, and with two sharper forms of it."""
     wins = _family()["js_bound"] < _family()["phi_bound"]
     other = compare_bounds(analyze(source_only(100, p_s=0.2, p_t=0.8)))
-    points = [source_only(m, p_t=p_t) for p_t in FIGURE1_P_T for m in FIGURE1_SIZES]
+    points = [
+        source_only(m, p_t=p_t) for p_t in example.FIGURE1_P_T for m in example.FIGURE1_SIZES
+    ]
     tables = [compare_bounds(analyze(problem)) for problem in points]
     return confirmed(
         wins.all(),
@@ -184,13 +170,20 @@ def js_beats_phi() -> Finding:
     )
 
 
-@claim("Figure 2", "Eq. (8) is least at α₁ = 0.1 and α₂ ≈ 0.2.", NUMERICAL, NOT_REPRODUCED)
+@claim(
+    "Figure 2",
+    "Eq. (8) is least at α₁ = 0.1 and α₂ ≈ 0.2.",
+    v.NUMERICAL,
+    v.NOT_REPRODUCED,
+)
 def figure_2() -> Finding:
     """Find the least point of Figure 2 for each p_t, as printed and with (6) swapped."""
-    tables = [figure2_data(example_problem(p_t=p_t)) for p_t in np.arange(1, 10) / 10]
+    tables = [example.figure2_data(example_problem(p_t=p_t)) for p_t in np.arange(1, 10) / 10]
     best = [float(table["alpha2"][table["bound"].argmin()]) for table in tables]
     problem = example_problem()
-    swapped = swapped_formula(problem, analyze(problem).information, 0.1, ALPHA2_GRID)
+    swapped = example.swapped_formula(
+        problem, analyze(problem).information, 0.1, example.ALPHA2_GRID
+    )
     p = np.linspace(0, 1, 10_000)  # the source's part of one outcome's mass
     r = 0.1 * p + 0.9 * (1 - p)
     floor = 1 / (1 + np.sqrt(kl_div(1 - p, r) / kl_div(p, r)).max())
@@ -199,7 +192,7 @@ def figure_2() -> Finding:
         f"For pt from 0.1 to 0.9 the best α₂ lies between {min(best):.2f} and {max(best):.2f}. "
         f"At α₁ = 0.1 it is at least {floor:.3f} for any two distributions. "
         "Swapping the weights of (6), which gives Nielsen's definition, moves it to "
-        f"{ALPHA2_GRID[swapped.argmin()]:.2f} at pt = 0.5. We infer that the plot used that, "
+        f"{example.ALPHA2_GRID[swapped.argmin()]:.2f} at pt = 0.5. We infer that the plot used that, "
         "but saw only the paper's text.",
     )
 
