@@ -44,16 +44,43 @@
     target?.scrollIntoView({ behavior: "instant" });
   };
 
-  // Typesetting moves everything after the browser has scrolled to the anchor.
+  // The reader's place is a block of text, since pixels move when the math is typeset or folded.
+  const LINE = 80; // px from the top of the window, just under the header
+  const blocks = () => [...document.querySelectorAll("article :is(h1, h2, h3, p, div.math, pre, tr, img)")];
+  let place = null;
+  let width = null; // of the window, once the page has settled
+  const remember = () => {
+    if (innerWidth !== width) return; // this scroll came from a rotation, and not from the reader
+    const shown = (block) => block.checkVisibility() && block.getBoundingClientRect().bottom > LINE;
+    const index = blocks().findIndex(shown);
+    const box = blocks()[index]?.getBoundingClientRect();
+    place = box && scrollY ? { index, share: (LINE - box.top) / box.height } : null;
+  };
+  const goBack = () => {
+    width = innerWidth;
+    const block = blocks()[place?.index];
+    block?.closest("details")?.setAttribute("open", "");
+    const box = block?.getBoundingClientRect();
+    if (box) scrollBy({ top: box.top + place.share * box.height - LINE, behavior: "instant" });
+  };
+  addEventListener("scroll", remember, { passive: true });
+  addEventListener("pagehide", () => sessionStorage.setItem(location.href, JSON.stringify(place)));
+
+  // Typesetting moves everything after the browser has scrolled to the anchor or the old place.
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
     fit();
     if (performance.getEntriesByType("navigation")[0]?.type === "navigate") land();
+    else place = JSON.parse(sessionStorage.getItem(location.href));
+    goBack();
     document.documentElement.classList.add("settled");
   });
   addEventListener("hashchange", land);
-  addEventListener("resize", fit);
+  addEventListener("resize", () => {
+    fit();
+    if (width && innerWidth !== width) goBack();
+  });
   addEventListener("toggle", fit, true);
 
   // A figure opens over the page, at a size at which even a phone shows its legend.
@@ -61,7 +88,7 @@
     const dialog = document.createElement("dialog");
     dialog.className = "enlarged";
     dialog.ariaLabel = "Enlarged figure";
-    dialog.innerHTML = "<button>Close</button>";
+    dialog.innerHTML = "<header><button>Close</button><span>Scroll for the rest</span></header>";
     dialog.append(Object.assign(new Image(), { src: image.src, alt: image.alt }));
     dialog.onclick = () => dialog.close();
     dialog.onclose = () => dialog.remove();
@@ -73,6 +100,9 @@
       button.onclick = () => enlarge(image);
       image.replaceWith(button);
       button.append(image);
+    }
+    for (const fold of document.querySelectorAll("article summary[aria-label]")) {
+      fold.ariaLabel = fold.querySelector(".collapsed")?.textContent ?? null; // what it holds
     }
   });
 
@@ -113,7 +143,7 @@
   };
   const item = (query) => {
     const [, kind, where, number, prime] =
-      query.match(/^(?:(eq|fig|th|cor|lem|as)[a-z]*?)?[.\s(]*(?:(iii|3|[ad])\.)?(\d+)(['′’]?)\)?$/) ?? [];
+      query.match(/^(?:(eq|fig|th|cor|lem|as)[a-z]*?)?[.\s(]*(?:(iii|[ad]|3(?=\.))[.\s-]?)?(\d+)(['′’]?)\)?$/) ?? [];
     if (!number) return null;
     if (kind === "fig") return `Figure ${number}`;
     if (kind === "eq" || (!kind && !where)) return `Eq. (${number}${prime && "′"})`;
@@ -129,15 +159,34 @@
 
   const improveSearch = () => {
     if (!window.Scorer) return;
-    const { _parseQuery, htmlToText } = Search;
+    const { _parseQuery, _performSearch, htmlToText } = Search;
     Search._parseQuery = (query) => _parseQuery(spelled(query));
+    // A heading with all the words comes before pages that only mention them. The best hit is last.
+    const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+    Search._performSearch = (query, ...rest) => {
+      const { alltitles, docnames, filenames, titles } = Search._index;
+      const asked = words(query);
+      const headings = Object.entries(alltitles)
+        .filter(([title]) => asked.length && asked.every((word) => words(title).includes(word)))
+        .flatMap(([title, places]) =>
+          places.map(([file, id]) => {
+            const name = title === titles[file] ? title : `${titles[file]} > ${title}`;
+            const score = 50 + (40 * asked.length) / words(title).length; // a numbered item has 100
+            return [docnames[file], name, id ? `#${id}` : "", null, score, filenames[file]];
+          }),
+        );
+      const isNew = (hit) => !headings.some((own) => own[0] === hit[0] && own[1] === hit[1] && hit[4] < 100);
+      return [..._performSearch(query, ...rest).filter(isNew), ...headings].sort((x, y) => x[4] - y[4]);
+    };
     // A snippet is plain text, in which TeX and code would show raw.
     Search.htmlToText = (html, anchor) => {
       const page = new DOMParser().parseFromString(html, "text/html");
       page.querySelectorAll(".math").forEach((formula) => (formula.textContent = "…"));
       const menus = ".bd-header-article, #jb-print-docs-body, .bd-sidebar-secondary, footer";
       page.querySelectorAll(`.cell_input, summary, ${menus}`).forEach((other) => other.remove());
-      return htmlToText(page.documentElement.outerHTML, anchor);
+      // A label is an empty element, and Sphinx fails on an empty snippet.
+      const section = anchor && page.getElementById(anchor.slice(1))?.closest("section");
+      return htmlToText(page.documentElement.outerHTML, anchor).trim() || section?.textContent || "…";
     };
     // Sphinx lists a hit on a numbered item under its page's title alone. Name the item too.
     Scorer.score = (hit) => {

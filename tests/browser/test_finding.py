@@ -232,3 +232,21 @@ def test_the_sharp_chapters_links_lead_to_what_they_name(visit):
     page = visit("sharp")
     for words, end in [("that of (8)", "#eq-8"), ("well below half", "rivals.html#who-wins")]:
         assert page.locator("article a", has_text=words).get_attribute("href").endswith(end)
+
+
+def test_a_heading_is_the_top_hit_for_its_words_and_no_snippet_is_empty(visit, site):
+    page = visit("bibliography")
+    page.goto(f"{site}search.html?q=Section+IV")
+    expect(page.locator("#search-results li").first.locator(".context")).to_contain_text(
+        "paper"
+    )
+    hits = {
+        "likely cause": "#the-likely-cause",
+        "why KL fails": "#why-kl-fails",
+        "supersample": "#two-that-use-a-supersample",
+        "Reading a table": "#reading-a-table",
+        "Corollary D2": "#corollary-d-2",
+        "lemma a1": "#lemma-a-1",
+        "(32)": "#eq-32",
+    }
+    assert page.evaluate(TOP_HITS, list(hits)) == list(hits.values())
