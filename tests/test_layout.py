@@ -105,6 +105,6 @@ def test_the_readmes_headline_numbers_are_the_librarys():
     sharp, tuned = jb.rivals.sharp(run), jb.compare_bounds(run)["js_best"]
     readme = " ".join((PROJECT / "README.md").read_text(encoding="utf-8").split())
     assert (
-        f"30 source samples it is {sharp:.2f}, where the tuned theorem gives {tuned:.2f} and "
+        f"30 source samples it is {sharp:.2f}, whereas the tuned theorem gives {tuned:.2f} and "
         f"the gap is {run.gap:.2f}."
     ) in readme

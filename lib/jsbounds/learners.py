@@ -188,9 +188,10 @@ class Model:
     ----------
     estimator : scikit-learn estimator or pipeline
         It is cloned for each fit, and never changed. The weights are those of (2) times M,
-        so the default γ gives the ordinary fit, which needs no weights. In any pipeline only
-        the last step gets them. Each ``random_state`` left at None is drawn anew for each
-        fit. A classifier's training set with one class predicts that class.
+        so the default γ gives the ordinary fit, which needs no weights. See also
+        :ref:`weights`. Each ``random_state`` left at None is drawn anew for each
+        fit from the run's seed, in grids and splitters too. A classifier's training set with
+        one class predicts that class.
     loss : callable, optional
         ``loss(y_true, y_pred)`` takes two arrays and returns a loss for each entry. The
         default is 0-1 for a classifier, and the squared error otherwise.

@@ -197,7 +197,7 @@ def cmi(analysis: Analysis) -> float:
 
     Q(w, z, z′) = J(w, z) P′(z′) pairs a training sample with a ghost from the target, and Q°
     is Q with the two swapped. In the style of Steinke and Zakynthinou, and of Zhou, Tian and
-    Liu. It is refused past 10⁷ hypotheses times outcomes squared.
+    Liu.
 
     Examples
     --------
@@ -221,8 +221,8 @@ def loss_difference(analysis: Analysis) -> float:
         \sqrt{2\, \mathbb{E}[\Delta^2]\, D_{\mathrm{JS}}(\Delta, -\Delta)},
         \quad \text{weighted}
 
-    Δ = l(W, Z′) − l(W, Z), under the law Q of `cmi`. It is never above `cmi`, and has the same
-    size limit. In the style of Wang and Mao.
+    Δ = l(W, Z′) − l(W, Z), under the law Q of `cmi`. It is never above `cmi`. In the style
+    of Wang and Mao.
 
     Examples
     --------

@@ -1,4 +1,8 @@
-"""A whole simulation: the estimated laws of (W, Z_i), with their errors."""
+"""A whole simulation: the estimated laws of (W, Z_i), with their errors.
+
+The errors come from a jackknife over 32 batches. A run may miss a rare hypothesis, so `probes`
+puts a floor under each of them.
+"""
 
 from typing import Any, NamedTuple
 
@@ -13,7 +17,9 @@ from . import jackknife, probes, tallies, trainers
 from .trainers import Plan
 
 ERRORS = ["gap", "risk", "excess_risk", "source_information", "target_information"]
-UNRESOLVED = 0.8  # the width of a bracket, as a share of its upper end
+# The widest bracket, as a share of its upper end. More passes noise for information, and less
+# refuses sound runs: test_simulation has a case of each.
+UNRESOLVED = 0.8
 FEW_NATS = 0.25  # in a whole domain's samples. A narrower bracket shows the value to be small
 REPEAT_COST = 10  # operations, at the very least
 PROGRESS_DELAY = 2  # seconds before a bar appears
@@ -65,7 +71,13 @@ def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation
 
 
 def _information_error(bracket: jackknife.Bracket, samples: int) -> float:
-    """Return an error that spans the bracket, or infinity if that leaves the value open."""
+    """Return an error that spans the bracket, or infinity if that leaves the value open.
+
+    The estimate is usually too high, since the laws have fitted their own noise. Scoring each
+    batch by the laws of the others gives one that is too low. The estimate can also be too low
+    itself: if W shows its sample, it is the entropy of the outcomes that were drawn, which
+    falls short by about their KL from the domain. The error spans both.
+    """
     width = bracket.high - bracket.low
     if width > UNRESOLVED * bracket.high and samples * width > FEW_NATS:
         return np.inf

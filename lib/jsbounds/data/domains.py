@@ -75,7 +75,7 @@ def read_domains(
     Parameters
     ----------
     path : path, DataFrame or mapping
-        A text file of at most 100 MB, a DataFrame, or a mapping from label to either.
+        A text file, a DataFrame, or a mapping from label to either. See :ref:`tables`.
     value : str or list
         The column of the outcomes. With a list of columns, outcomes are tuples.
     domain : str, optional

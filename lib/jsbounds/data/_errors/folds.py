@@ -1,4 +1,7 @@
-"""Which rows are held out together, and the standard error of a mean over them."""
+"""Which rows are held out together, and the standard error of a mean over them.
+
+For a series, that error is the largest that the rows, 5 blocks and 8 blocks give.
+"""
 
 from typing import Any, NamedTuple
 
