@@ -19,7 +19,11 @@ GAP = number(2 * VARIANCE + 0.9 * 0.8 * 0.3**2 + 0.9 * (0.09 - 0.16))
 LARGE = {"p_s": 0.2, "gamma": 0.9, "n_source": 200, "n_target": 20}
 
 RERUNS = [
-    ("index", {"p_s": 0, "p_t": 0}, ["pₜ = 0, it is 4, where", "The true gap is 1."]),
+    (
+        "index",
+        {"p_s": 0, "p_t": 0},
+        ["pₜ = 0. Its losses run from 0 to 4. Our bound is 4, whereas", "The true gap is 1."],
+    ),
     ("setup", OTHER, [f"the gap is {GAP}. Overfitting contributes {number(2 * VARIANCE)}"]),
     ("divergence", {"p_s": 0}, [f"from the target is {number(math.log(2))}."]),
     ("gap-bound", APART, ["(8) is 0 at", "the source's term is 0"]),

@@ -81,7 +81,7 @@ def corollary_d_2() -> Finding:
     agrees = all(map(_is_least_of_eq_32, trials()[:20]))
     share = np.max([t.analysis.gap / _corrected_37(t) for t in trials() + chosen()])
     return corrected(
-        f"A problem that meets the assumption has gap {first.gap:.3f}, where (37) gives "
+        f"A problem that meets the assumption has gap {first.gap:.3f}, whereas (37) gives "
         f"{first.printed:.3f}. The corrected form gives {first.corrected:.3f}, and "
         f"{'equals' if agrees else 'DIFFERS FROM'} the infimum in (32). With Bernstein's σ and "
         f"c, the gap reaches {share:.1%} of the corrected form on other problems.",

@@ -134,7 +134,7 @@ def slip_in_lambda_1() -> Finding:
     printed, ours = sides[19][1] + sides[20][1]
     return corrected(
         f"1 − α₂ is meant. On the example with M = 1 at (0.1, 0.9), the printed λ₁ gives "
-        f"{printed:.3f} and the corrected one {ours:.3f}, where (9) is {t.eq_8(SIGMA):.3f}.",
+        f"{printed:.3f} and the corrected one {ours:.3f}, whereas (9) is {t.eq_8(SIGMA):.3f}.",
         printed=same(printed, t.eq_8(SIGMA)),
         ours=same(ours, t.eq_8(SIGMA)),
     )

@@ -88,8 +88,8 @@ def skew_js() -> Finding:
     return conditional(
         "Both need α₁ = ½. In Nielsen's note of 2021, the two-parameter divergence is (6) with "
         "its weights swapped, so the skew one is α₂ = 1 − α₁. On the example at α₁ = 0.1 it "
-        f"is {skew[1]:.3f}, where α₂ = α₁ gives {equal[1]:.3f}. The symmetric one has two "
-        f"mixtures: it is {symmetric[1]:.3f}, where α₂ = ½ gives {half[1]:.3f}.",
+        f"is {skew[1]:.3f}, whereas α₂ = α₁ gives {equal[1]:.3f}. The symmetric one has two "
+        f"mixtures: it is {symmetric[1]:.3f}, whereas α₂ = ½ gives {half[1]:.3f}.",
         with_it=same([half[0], equal[0], *opposite], [symmetric[0], skew[0], *skew]),
         without=same([half[1], equal[1]], [symmetric[1], skew[1]]),
     )

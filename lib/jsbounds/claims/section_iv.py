@@ -192,8 +192,8 @@ def figure_2() -> Finding:
         f"For pt from 0.1 to 0.9 the best α₂ lies between {min(best):.2f} and {max(best):.2f}. "
         f"At α₁ = 0.1 it is at least {floor:.3f} for any two distributions. "
         "Swapping the weights of (6), which gives Nielsen's definition, moves it to "
-        f"{example.ALPHA2_GRID[swapped.argmin()]:.2f} at pt = 0.5. We infer that the plot used that, "
-        "but saw only the paper's text.",
+        f"{example.ALPHA2_GRID[swapped.argmin()]:.2f} at pt = 0.5. We infer that the plot "
+        "used that, but saw only the paper's text.",
     )
 
 
