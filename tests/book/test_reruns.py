@@ -27,7 +27,7 @@ RERUNS = [
     ("setup", OTHER, [f"the gap is {GAP}. Overfitting contributes {number(2 * VARIANCE)}"]),
     ("divergence", {"p_s": 0}, [f"from the target is {number(math.log(2))}."]),
     ("gap-bound", APART, ["(8) is 0 at", "the source's term is 0"]),
-    ("excess-risk", {"p_s": 0, "p_t": 0.9}, ["$A$ is 0.0346", "Here that is 0.474"]),
+    ("excess-risk", {"p_s": 0, "p_t": 0.9}, ["$A$ is 0.0346", "the best $\\gamma$ is 0.474"]),
     (
         "example",
         LARGE | {"p_t_values": [0.7, 0.9, 0.99], "sizes": [100, 1], "alpha1_values": [0.5] * 2},
@@ -318,7 +318,8 @@ def test_a_row_added_to_the_rivals_is_drawn_counted_and_saved(rerun, tmp_path):
     rows = 'extra = {"=mine": lambda a: a.risk / 4, "false": lambda a: -1}'
     said = rerun("rivals", edit=("extra = {}", rows))
     assert (
-        "It loses to 13 of the other 17 bounds that hold there, and the least is 0.0875" in said
+        "It loses to 13 of the other 17 bounds that apply there, and the least is 0.0875"
+        in said
     )
     table = pd.read_csv(tmp_path / "out/rivals.csv", index_col=0)
     assert list(table.index[-3:]) == ["'=mine", "false", "true gap"]
