@@ -318,7 +318,7 @@ def test_a_row_added_to_the_rivals_is_drawn_counted_and_saved(rerun, tmp_path):
     rows = 'extra = {"=mine": lambda a: a.risk / 4, "false": lambda a: -1}'
     said = rerun("rivals", edit=("extra = {}", rows))
     assert (
-        "It loses to 13 of the other 17 bounds that apply there, and the least is 0.0875"
+        "It loses to 14 of the other 17 bounds that apply there, and the least is 0.0875"
         in said
     )
     table = pd.read_csv(tmp_path / "out/rivals.csv", index_col=0)
@@ -333,6 +333,8 @@ def test_the_readers_bound_joins_both_leagues_and_a_failure_is_named(rerun):
         "For the gap, mine wins on “Figure 1” and “normal, shifted”, and is false on no" in said
     )
     assert "For the excess risk, it wins on “Figure 1”, and" in said
-    said = rerun("improve", edit=("high == np.inf", "False"), effort=0)
+    said = rerun(
+        "improve", edit=('jb.NotApplicableError("the loss', 'KeyError("the loss'), effort=0
+    )
     assert "Note: 'mine' has empty cells: on 'normal, no shift' and 'normal, shifted'" in said
     assert "is false on “coins, shift”. For the excess" in said

@@ -1,5 +1,7 @@
 """The advice on the rows that people really have: in a series, in groups, sorted or copied."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +15,7 @@ import jsbounds as jb
 from jsbounds.data._errors.folds import NEVER, split
 from jsbounds.data._errors.order import is_series
 from jsbounds.data._errors.stacking import stacked
+from ordinary import RATINGS
 from populations import covered, models, padding, rows, series, sorted_by, subjects, visits
 
 
@@ -172,3 +175,27 @@ def test_words_have_no_order():
     assert sum(is_series(own.columns) for own in found) <= 1
     in_runs = coins(200).assign(town=np.repeat(towns[0][:25], 8))
     assert len(folds(coins(50, 1).assign(town="x"), in_runs).clusters(rng.random(200))) == 2
+
+
+@pytest.mark.parametrize(
+    ("key", "label"), [("rating", "count"), ("score", "rating"), ("town", "count")]
+)
+def test_a_sort_by_a_word_or_a_score_is_no_series_although_other_columns_follow_it(key, label):
+    rng, alarms = np.random.default_rng(0), 0
+    for n in [70, 100, 150] * 10:
+        table = pd.DataFrame({"score": rng.integers(1, 6, n), "count": rng.poisson(3, n)})
+        table["rating"] = RATINGS[table["score"] - 1]
+        table["town"] = [f"town {k}" for k in rng.integers(60, size=n)]
+        table = table.sort_values(key, kind="stable")
+        with warnings.catch_warnings(action="ignore"):
+            stack = stacked(table[:1].assign(town="x"), table, label, None, label == "rating")
+        alarms += len(split(stack, 0).clusters(rng.random(n))) > 1
+    assert alarms <= 1
+
+
+@pytest.mark.parametrize("draw", [series(0.8), visits])
+def test_a_series_is_seen_beside_its_season_and_visits_beside_their_subjects_age(draw):
+    rng = np.random.default_rng(0)
+    for steps in (np.repeat(["spring", "summer", "autumn", "winter"], 40), np.arange(160) // 8):
+        table = rows(rng, 160, "logistic", 1, draw, 3).assign(steps=steps)
+        assert len(folds(table[:1], table).clusters(rng.random(160))) == 2

@@ -16,9 +16,9 @@ CUT = 1e-4  # a chance so small shows that the target was cut from the source
 def as_numbers(column: Any) -> Array:
     """Return a number for each cell. Single precision counts, so that it hides no copy."""
     if column.dtype.kind not in "biuf":
-        codes, words = column.astype(str).factorize(use_na_sentinel=False)
-        # Words have no order. Numbered as they first appear, they would show a trend.
-        return np.asarray(np.random.default_rng(0).permutation(len(words))[codes], float)
+        # By the alphabet. Numbered as they first appear, words would show a trend.
+        codes, _ = column.astype(str).factorize(sort=True, use_na_sentinel=False)
+        return np.asarray(codes, float)
     values = column.to_numpy(float, na_value=np.inf)
     with np.errstate(over="ignore"):
         return np.asarray(np.where(values == values.round(), values, values.astype(np.float32)))

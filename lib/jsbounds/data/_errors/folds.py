@@ -10,7 +10,7 @@ import scipy  # its parts load on first use
 
 from ..._numerics.arguments import Array
 from .copies import as_numbers, originals
-from .order import is_series, is_sorted, reach, stands_together
+from .order import is_coarse_key, is_series, is_sorted, reach, stands_together
 from .stacking import Stack
 
 FOLDS = 5
@@ -28,15 +28,16 @@ class Folds(NamedTuple):
     of_row: Any
     barred: Any  # [i, row]: whether a fit that is scored on fold i must leave the row out
     units: Any  # of the target's rows
-    columns: list[Array]  # the target's as ranks, with one row for each unit
+    columns: list[Array]  # the target's as ranks in their cells, with one row for each unit
     strata: Any  # of each unit: its class if the table is sorted by class, and otherwise 0
+    cells: Any  # the strata, cut further by any coarse feature that the table is sorted by
 
     def clusters(self, losses: Array) -> list[Any]:
         """Return each way in which these losses of the target's rows may hang together."""
         sizes = np.bincount(self.units)
         found = [self.units] if sizes.max() > 1 else []
         by_unit = np.bincount(self.units, losses) / sizes
-        if is_series([*self.columns, _ranked_within(self.strata, by_unit)]):
+        if is_series([*self.columns, _ranked_within(self.cells, by_unit)]):
             progress = _ranked_within(self.strata, np.arange(len(sizes)))[self.units]
             found += [(progress * blocks).astype(int) for blocks in BLOCKS]
         return found
@@ -55,21 +56,28 @@ def split(stack: Stack, seed: int) -> Folds:
     place = np.full(unit.max() + 1, NEVER)
     place[unit[firsts]] = np.arange(len(firsts))
 
-    classes = columns[-1][firsts] if stack.classifies else np.zeros(len(firsts))
+    columns = [column[firsts] for column in columns]
+    classes = columns[-1] if stack.classifies else np.zeros(len(firsts))
     strata = classes if stands_together(classes) else np.zeros(len(firsts))
-    columns = [_ranked_within(strata, _as_sorted(column[firsts])) for column in columns]
-    independent = not is_series(columns)
-    # A run of sorted rows would lie outside all that the model has seen.
-    shuffle = independent and any(map(is_sorted, columns))
-    order = np.random.default_rng(seed).permutation if shuffle else np.arange
-    fold = _runs(classes if independent else strata, order(len(firsts)))
-    margin = 0 if independent else min(reach(columns), int(MOST_MARGIN * len(firsts)))
+    keys = list(filter(is_coarse_key, columns[:-1]))
+    cells = np.unique([strata, *keys], axis=1, return_inverse=True)[1]
+    ranks = [_ranked_within(cells, _as_sorted(column)) for column in columns]
+    if is_series(ranks):
+        fold = _runs(strata, np.arange(len(firsts)))
+        alike = reach([_ranked_within(strata, _as_sorted(column)) for column in columns])
+        margin = min(alike, int(MOST_MARGIN * len(firsts)))
+    else:
+        # A run of sorted rows would lie outside all that the model has seen.
+        shuffle = keys or any(map(is_sorted, ranks))
+        order = np.random.default_rng(seed).permutation if shuffle else np.arange
+        fold, margin = _runs(classes, order(len(firsts))), 0
     is_held = fold == np.arange(FOLDS)[:, None]
     barred = scipy.ndimage.maximum_filter1d(is_held, 2 * margin + 1)
 
     place = place[unit]
     of_row, barred = np.where(place == NEVER, NEVER, fold[place]), barred[:, place]
-    return Folds(of_row, barred & (place != NEVER), place[stack.n_source :], columns, strata)
+    units = place[stack.n_source :]
+    return Folds(of_row, barred & (place != NEVER), units, ranks, strata, cells)
 
 
 def _as_sorted(column: Array) -> Array:

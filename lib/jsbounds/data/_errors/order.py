@@ -13,6 +13,7 @@ from ..._numerics.arguments import Array
 
 AGAINST_THE_SORT = 0.1  # the share of steps that a sorted column may have, as a second key does
 TREND_ROWS = 31  # at most, in the running trend that takes out what a sort brings
+FEW_LEVELS = 5  # as a rating has
 LEAST_OFF_TREND = 0.25  # a column with fewer rows off its trend only follows the sort
 LEAST_CORRELATION = 0.3  # in a sorted table, where some of the trend always remains
 MOST_LAGS = 1 / 6  # of a column's length. Beyond that, a correlation is mostly noise
@@ -32,6 +33,12 @@ def stands_together(values: Any) -> bool:
     """Tell whether equal values are side by side, as in a table that is sorted by a word."""
     runs = 1 + np.count_nonzero(values[1:] != values[:-1])
     return bool(runs == len(np.unique(values)) and runs <= len(values) / 2)
+
+
+def is_coarse_key(values: Any) -> bool:
+    """Tell whether the rows are sorted by these values, which are too few to be subjects."""
+    most = max(FEW_LEVELS, len(values) / TREND_ROWS)
+    return stands_together(values) and 1 < len(np.unique(values)) <= most
 
 
 def is_series(ranks: list[Any]) -> bool:
