@@ -9,6 +9,7 @@ from pathlib import Path
 PROJECT = Path(__file__).parents[1]
 JSBOUNDS = Path(sys.executable).with_name("jsbounds")
 PAGES = sorted(path.stem for path in (PROJECT / "chapters").glob("*.md"))
+ODD_COLUMN, ODD_LABEL = "価格 $\\price$", "<b>$x$ {glue:text}`js` <js> | '\\"
 
 
 def python(*arguments, **options):
@@ -44,12 +45,12 @@ def assert_refused(result, *words):
         assert word in result.stderr
 
 
-def shown(notebook):
+def shown(notebook, kind="text/markdown"):
     """Return all that a reader of this notebook file sees, apart from code, on one line."""
     parts = []
     for cell in json.loads(notebook.read_text(encoding="utf-8"))["cells"]:
         parts += [cell["source"]] * (cell["cell_type"] == "markdown")
         for output in cell.get("outputs", []):
             data = output.get("data", {"text/plain": output.get("text", "")})
-            parts.append(data.get("text/markdown", data.get("text/plain", "")))
+            parts.append(data.get(kind, data.get("text/plain", "")))
     return " ".join(" ".join(map("".join, parts)).split())

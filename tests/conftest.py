@@ -1,18 +1,21 @@
 import fcntl
+import gc
 import os
 
 import pytest
 
 import jsbounds as jb
-from commands import PROJECT, jsbounds, pip_install, python
+from commands import ODD_COLUMN, ODD_LABEL, PROJECT, jsbounds, pip_install, python
 from jsbounds.book.printing import find_chromium
 
 SOURCE, TARGET = {0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}
 
+gc.set_threshold(50_000)  # by default, collecting takes a twelfth of the time
+
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"installed", "chromium"} & set(getattr(item, "fixturenames", ())):
+        if {"installed", "own_run", "chromium"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.slow)
 
 
@@ -67,6 +70,25 @@ def built(installed, once):
         assert (result.returncode, result.stderr) == (0, "")
 
     return once("book", build)
+
+
+@pytest.fixture(scope="session")
+def own_run(once):
+    """A folder in which the own-data chapter has run on a file with awkward names."""
+
+    def run(folder):
+        rows = [f"{site};{x}" for site in ("2007", ODD_LABEL) for x in ("1,1", "1,4", "2,2")]
+        lines = ["Title", f"Year;{ODD_COLUMN}", *rows, "2007;"]
+        (folder / "mes données.csv").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        given = {"file": "mes données.csv", "value": ODD_COLUMN, "domain": "year"}
+        given |= {"source": "2007", "target": ODD_LABEL, "round_to": "0.5"}
+        options = [word for pair in given.items() for word in ("-p", *pair)]
+        result = jsbounds("run", "own-data", *options, "--out", "out", cwd=folder)
+        assert result.returncode == 0, result.stderr
+        for name in ("stdout", "stderr"):
+            (folder / name).write_text(getattr(result, name), encoding="utf-8")
+
+    return once("own-run", run)
 
 
 @pytest.fixture(scope="session")

@@ -29,6 +29,7 @@ from commands import (
 from jsbounds.book import sources
 from jsbounds.book.driver import DOWNLOADS
 from jsbounds.book.notebooks import for_readers
+from jsbounds.claims.figures import checked_files
 
 pytestmark = pytest.mark.slow
 
@@ -82,7 +83,7 @@ def test_the_wheel_builds_every_page_and_the_manifest(built):
 
 
 def test_the_built_data_are_what_verify_recomputes(built):
-    assert jsbounds("verify", cwd=built).returncode == 0
+    assert [row["ok"] for row in checked_files(built / "figures")] == [True] * 4
 
 
 def test_a_second_run_gives_the_same_bytes_whatever_the_users_settings(built, tmp_path):
@@ -124,17 +125,17 @@ def test_downloads_are_executed_and_plain(built):
 @pytest.mark.parametrize(
     ("name", "change", "sentence"),
     [
-        ("example", ["p_t", "0.9"], "The true gap is −0.0772."),
-        ("own-data", ["source", "Biscoe"], "The source, Biscoe, has 167"),
-        ("explorer", ["p_s", "0.3"], "all 5,346 curves"),
-        ("parameters", ["p_s", "0.3"], "`p_t_values`"),
+        ("example", "p_t: 0.9", "The true gap is −0.0772."),
+        ("own-data", "source: Biscoe", "The source, Biscoe, has 167"),
+        ("explorer", "{p_s: 0.3, sizes: [3]}", "all 891 curves"),
+        ("parameters", "p_s: 0.3", "`p_t_values`"),
     ],
 )
 def test_a_download_runs_under_plain_papermill_and_writes_nothing(
     built, tmp_path, name, change, sentence
 ):
     notebook = built / f"_build/html/_sources/chapters/{name}.ipynb"
-    python("-m", "papermill", notebook, "out.ipynb", "-p", *change, cwd=tmp_path)
+    python("-m", "papermill", notebook, "out.ipynb", "-y", change, cwd=tmp_path)
     assert sentence in shown(tmp_path / "out.ipynb")
     assert [p.name for p in tmp_path.iterdir()] == ["out.ipynb"]
 

@@ -1,6 +1,7 @@
 import errno
 import json
 import re
+import shutil
 from pathlib import Path
 
 import matplotlib as mpl
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
-from commands import assert_refused, contents, jsbounds, python, shown
+from commands import ODD_COLUMN, ODD_LABEL, assert_refused, contents, jsbounds, python, shown
 from jsbounds import plots
 from jsbounds.book import BookError
 from jsbounds.book.files import publish, write
@@ -68,45 +69,25 @@ def test_values_are_read_like_their_defaults():
             parse("x", text, default)
 
 
-def run_own_data(folder, value, target, values, *more):
-    rows = "".join(f"{label};{x}\n" for label in ("2007", target) for x in values)
-    (folder / "mes données.csv").write_text(
-        f"Title\nYear;{value}\n{rows}2007;\n", encoding="utf-8"
-    )
-    given = {
-        "file": "mes données.csv",
-        "value": value,
-        "domain": "year",
-        "source": "2007",
-        "target": target,
-    }
-    options = [word for pair in given.items() for word in ("-p", *pair)]
-    return jsbounds("run", "own-data", *options, *more, "--out", "out", cwd=folder)
-
-
-@pytest.mark.slow
-def test_own_data_by_a_relative_path_with_text_that_stays_text(tmp_path):
-    label = "<b>$x$ {glue:text}`js` <js> | '\\"
-    result = run_own_data(
-        tmp_path, "価格 $\\price$", label, ["1,1", "1,4", "2,2"], "-p", "round_to", "0.5"
-    )
-    assert result.returncode == 0, result.stderr
-    assert "dropped 1 of 7 rows" in result.stderr
-    assert label in " ".join(result.stdout.split())
-    page = BeautifulSoup((tmp_path / "out/own-data.html").read_bytes(), "html.parser").main
+def test_own_data_by_a_relative_path_with_text_that_stays_text(own_run):
+    stdout, stderr = ((own_run / name).read_text("utf-8") for name in ("stdout", "stderr"))
+    assert "dropped 1 of 7 rows" in stderr
+    assert ODD_LABEL in " ".join(stdout.split())
+    page = BeautifulSoup((own_run / "out/own-data.html").read_bytes(), "html.parser").main
     assert not page.select("b")
-    assert f"価格 $\\price$ in {label} (the target)" in page.text
+    assert f"{ODD_COLUMN} in {ODD_LABEL} (the target)" in page.text
     assert not re.search("penguin|Warning|Glyph", page.text, re.IGNORECASE)
-    assert str(tmp_path) not in (tmp_path / "out/own-data.ipynb").read_text(encoding="utf-8")
+    assert str(own_run) not in (own_run / "out/own-data.ipynb").read_text(encoding="utf-8")
 
 
-@pytest.mark.slow
-def test_a_runs_notebook_keeps_its_values_and_its_file_under_papermill(tmp_path):
-    assert run_own_data(tmp_path, "x", "b", [0, 1, 1, 0, 1, 2] * 2).returncode == 0
-    for folder in (tmp_path, tmp_path / "out"):
-        notebook = tmp_path / "out/own-data.ipynb"
+def test_a_runs_notebook_keeps_its_values_and_its_file_under_papermill(own_run, tmp_path):
+    copy = shutil.copytree(own_run, tmp_path / "copy")
+    for folder in (copy, copy / "out"):
+        notebook = copy / "out/own-data.ipynb"
         python("-m", "papermill", notebook, "again.ipynb", "-p", "seed", 3, cwd=folder)
-        assert "the mean of x in b (the target)" in shown(folder / "again.ipynb")
+        assert f"{ODD_COLUMN} in {ODD_LABEL} (the target)" in shown(
+            folder / "again.ipynb", "text/plain"
+        )
 
 
 def test_a_last_rename_that_fails_puts_everything_back(tmp_path, monkeypatch):

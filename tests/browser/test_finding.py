@@ -140,10 +140,9 @@ def test_a_runs_page_has_its_math_and_figures_with_nothing_beside_it(visit, tmp_
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [1] * 3
 
 
-def test_a_runs_page_has_the_equations_that_it_cites_and_names_its_code(visit, tmp_path):
-    assert jsbounds("run", "own-data", "--out", ".", cwd=tmp_path).returncode == 0
+def test_a_runs_page_has_the_equations_that_it_cites_and_names_its_code(visit, own_run):
     page = visit("bibliography")
-    page.goto((tmp_path / "own-data.html").as_uri())
+    page.goto((own_run / "out/own-data.html").as_uri())
     page.evaluate("async () => { await MathJax.startup.promise }")
     formulas = page.evaluate("[...MathJax.startup.document.math].map(item => item.math)")
     assert any(r"\tag{8}" in tex for tex in formulas) and r"D_{\mathrm{JS}}" in formulas

@@ -25,9 +25,9 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--no-pdf-header-footer",
-    "--generate-pdf-document-outline",
     "--virtual-time-budget=120000",  # lets the math finish first
 ]
+OUTLINE, QUICK = "--generate-pdf-document-outline", "--disable-pdf-tagging"
 
 
 def find_chromium() -> str | None:
@@ -49,20 +49,16 @@ def print_book() -> Path:
         names = [path.stem for path in sources.pages(sources.root())]
         book = _whole_book(page.parent, names)
         # Chromium cannot look up a link's page, so a first print finds the numbers.
-        _print(browser, book, page, pdf)
-        _print(browser, _with_page_numbers(book, PdfReader(pdf)), page, pdf)
+        _print(browser, book, page, pdf, QUICK)
+        _print(browser, _with_page_numbers(book, PdfReader(pdf)), page, pdf, OUTLINE)
         return pdf.replace(SITE.parent / pdf.name)
 
 
-def _print(browser: str, html: str, page: Path, pdf: Path) -> None:
+def _print(browser: str, html: str, page: Path, pdf: Path, flag: str) -> None:
     write(page, html)
     pdf.unlink(missing_ok=True)
-    command = [
-        browser,
-        *FLAGS,
-        f"--user-data-dir={pdf.parent}/profile",
-        f"--print-to-pdf={pdf}",
-    ]
+    command = [browser, *FLAGS, flag, f"--user-data-dir={pdf.parent}/profile"]
+    command.append(f"--print-to-pdf={pdf}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--no-sandbox")  # Chromium will not start as root without it
     result = subprocess.run([*command, page.as_uri()], capture_output=True, text=True)
