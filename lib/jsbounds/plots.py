@@ -182,7 +182,7 @@ def bars(
     axes.set_title(title)
     axes.invert_yaxis()
     axes.use_sticky_edges = False
-    axes.margins(x=0.2)
+    axes.margins(x=0.27)  # room for a label on either side
     return axes
 
 
