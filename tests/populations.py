@@ -128,7 +128,9 @@ def models(kind, source_slope, sizes, tables, *, draw=normal, width=8, arrange=N
         target = rows(rng, sizes[1], kind, 1, draw, width)
         given = [arrange(rng, own) if arrange else own for own in (source, target)]
         options = {"groups": "subject"} if arrange is subjects else {}
-        advice = jb.transfer_model(MODELS[kind], *given, "y", seed=table, **options)
+        advice = jb.transfer_model(
+            MODELS[kind], *given, "y", seed=table, progress=False, **options
+        )
         guess = target["y"].mean().round(0 if is_classifier(MODELS[kind]) else 9)
         truth = [risk(advice.model), refit(target), refit(pd.concat([source, target]))]
         found.append((advice, [*truth, np.mean((guess - fresh["y"]) ** 2)]))
