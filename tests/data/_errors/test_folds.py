@@ -178,7 +178,8 @@ def test_words_have_no_order():
 
 
 @pytest.mark.parametrize(
-    ("key", "label"), [("rating", "count"), ("score", "rating"), ("town", "count")]
+    ("key", "label"),
+    [("rating", "count"), ("score", "rating"), ("score", "score"), ("town", "count")],
 )
 def test_a_sort_by_a_word_or_a_score_is_no_series_although_other_columns_follow_it(key, label):
     rng, alarms = np.random.default_rng(0), 0

@@ -30,7 +30,7 @@ class Folds(NamedTuple):
     units: Any  # of the target's rows
     columns: list[Array]  # the target's as ranks in their cells, with one row for each unit
     strata: Any  # of each unit: its class if the table is sorted by class, and otherwise 0
-    cells: Any  # the strata, cut further by any coarse feature that the table is sorted by
+    cells: Any  # the strata, cut further by any coarse column that the table is sorted by
 
     def clusters(self, losses: Array) -> list[Any]:
         """Return each way in which these losses of the target's rows may hang together."""
@@ -59,7 +59,7 @@ def split(stack: Stack, seed: int) -> Folds:
     columns = [column[firsts] for column in columns]
     classes = columns[-1] if stack.classifies else np.zeros(len(firsts))
     strata = classes if stands_together(classes) else np.zeros(len(firsts))
-    keys = list(filter(is_coarse_key, columns[:-1]))
+    keys = list(filter(is_coarse_key, columns[:-1] if stack.classifies else columns))
     cells = np.unique([strata, *keys], axis=1, return_inverse=True)[1]
     ranks = [_ranked_within(cells, _as_sorted(column)) for column in columns]
     if is_series(ranks):
