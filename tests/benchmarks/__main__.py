@@ -14,7 +14,7 @@ TABLES = {
         advice.rates,
         simulation.rates,
     ],
-    "Guard | False alarms | Share | Tables with an order of their own": [guards.rows],
+    "Guard | False alarms | Share | Alarms that may be true": [guards.rows],
     "Result | Fits | Time and memory | Is refused": [limits.rows],
 }
 for header, parts in TABLES.items():
