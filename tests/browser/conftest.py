@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # emulating one only takes time
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -16,7 +17,9 @@ class QuietHandler(SimpleHTTPRequestHandler):
 @pytest.fixture(scope="session")
 def browser(chromium):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[LOOPBACK_ONLY])
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[LOOPBACK_ONLY, *NO_GPU]
+        )
 
 
 @pytest.fixture(scope="session")
