@@ -200,3 +200,13 @@ def test_a_series_is_seen_beside_its_season_and_visits_beside_their_subjects_age
     for steps in (np.repeat(["spring", "summer", "autumn", "winter"], 40), np.arange(160) // 8):
         table = rows(rng, 160, "logistic", 1, draw, 3).assign(steps=steps)
         assert len(folds(table[:1], table).clusters(rng.random(160))) == 2
+
+
+@pytest.mark.parametrize("total", [np.cumsum, np.asarray])
+@pytest.mark.parametrize("n", [36, 52, 104])
+def test_months_within_quarters_are_a_sort_and_no_series(n, total):
+    rng, weeks = np.random.default_rng(0), np.arange(n)
+    table = pd.DataFrame({"quarter": weeks * 4 // n, "month": weeks * 12 // n})
+    source, target = (table.assign(y=total(rng.gamma(2, size=n))) for _ in range(2))
+    found = split(stacked(source, target, "y", None, False), 0)
+    assert found.clusters(rng.random(n)) == []

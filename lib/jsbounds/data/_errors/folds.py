@@ -28,7 +28,7 @@ class Folds(NamedTuple):
     of_row: Any
     barred: Any  # [i, row]: whether a fit that is scored on fold i must leave the row out
     units: Any  # of the target's rows
-    columns: list[Array]  # the target's as ranks in their cells, with one row for each unit
+    columns: list[Array]  # the target's as ranks, with one row for each unit
     strata: Any  # of each unit: its class if the table is sorted by class, and otherwise 0
     cells: Any  # the strata, cut further by any coarse column that the table is sorted by
 
@@ -61,11 +61,16 @@ def split(stack: Stack, seed: int) -> Folds:
     strata = classes if stands_together(classes) else np.zeros(len(firsts))
     keys = list(filter(is_coarse_key, columns[:-1] if stack.classifies else columns))
     cells = np.unique([strata, *keys], axis=1, return_inverse=True)[1]
-    ranks = [_ranked_within(cells, _as_sorted(column)) for column in columns]
+    columns = [_as_sorted(column) for column in columns]
+    in_strata = [_ranked_within(strata, column) for column in columns]
+    # Months that were ranked within their quarter would no longer look sorted.
+    ranks = [
+        own if is_sorted(own) and not is_coarse_key(column) else _ranked_within(cells, column)
+        for column, own in zip(columns, in_strata, strict=True)
+    ]
     if is_series(ranks):
         fold = _runs(strata, np.arange(len(firsts)))
-        alike = reach([_ranked_within(strata, _as_sorted(column)) for column in columns])
-        margin = min(alike, int(MOST_MARGIN * len(firsts)))
+        margin = min(reach(in_strata), int(MOST_MARGIN * len(firsts)))
     else:
         # A run of sorted rows would lie outside all that the model has seen.
         shuffle = keys or any(map(is_sorted, ranks))
