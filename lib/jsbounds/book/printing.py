@@ -57,8 +57,13 @@ def print_book() -> Path:
 def _print(browser: str, html: str, page: Path, pdf: Path, flag: str) -> None:
     write(page, html)
     pdf.unlink(missing_ok=True)
-    command = [browser, *FLAGS, flag, f"--user-data-dir={pdf.parent}/profile"]
-    command.append(f"--print-to-pdf={pdf}")
+    command = [
+        browser,
+        *FLAGS,
+        flag,
+        f"--user-data-dir={pdf.parent}/profile",
+        f"--print-to-pdf={pdf}",
+    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--no-sandbox")  # Chromium will not start as root without it
     result = subprocess.run([*command, page.as_uri()], capture_output=True, text=True)
