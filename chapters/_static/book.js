@@ -52,8 +52,9 @@
   const remember = () => {
     if (innerWidth !== width) return; // this scroll came from a rotation, and not from the reader
     const shown = (block) => block.checkVisibility() && block.getBoundingClientRect().bottom > LINE;
-    const index = blocks().findIndex(shown);
-    const box = blocks()[index]?.getBoundingClientRect();
+    const all = blocks();
+    const index = all.findIndex(shown);
+    const box = all[index]?.getBoundingClientRect();
     place = box && scrollY ? { index, share: (LINE - box.top) / box.height } : null;
   };
   const goBack = () => {
