@@ -194,3 +194,14 @@ def test_a_gibbs_learner_starts_from_its_prior(prior, tau):
 def test_a_bad_prior_is_named(prior, message):
     with pytest.raises(ValueError, match=message):
         jb.Gibbs(range(3), max, 1, prior=prior)
+
+
+@pytest.mark.parametrize("form", [lambda x: x, lambda x: list(zip(x)), lambda x: x[:, None]])
+def test_numpys_small_integers_overflow_no_loss(form):
+    def gap(kind):
+        points = np.array([0, 16, 200], kind)
+        source, target = (dict(zip(points, p, strict=True)) for p in np.eye(3)[1:] / 2 + 1 / 6)
+        learner = jb.EWRM(form(points), lambda w, z: (np.ravel(w)[0] - z) ** 2)
+        return jb.analyze(jb.TransferProblem(source, target, 3), learner).gap
+
+    assert gap(np.uint8) == gap(object) > 255

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._numerics.arguments import Array, real
+from .._numerics.arguments import Array, real, unboxed
 from .._numerics.exact import fraction
 from .scipy_laws import is_continuous, label, scipy_law, unshifted
 
@@ -22,10 +22,7 @@ class Distribution(Mapping[Any, float]):
     """An immutable mapping from outcome to probability."""
 
     def __init__(self, masses: Mapping[Any, Any], name: str = "distribution") -> None:
-        self._masses = {
-            bool(z) if isinstance(z, np.bool_) else z: real(f"{name}[{z!r}]", mass)
-            for z, mass in masses.items()
-        }
+        self._masses = {unboxed(z): real(f"{name}[{z!r}]", mass) for z, mass in masses.items()}
         self._total = math.fsum(self._masses.values())
         kinds = set(map(type, masses.values()))
         tolerances = [TOLERANCE_BY_TYPE.get(kind, MASS_TOLERANCE) for kind in kinds]

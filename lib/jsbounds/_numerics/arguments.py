@@ -95,13 +95,22 @@ def alphas(alpha1: ArrayLike, alpha2: ArrayLike) -> tuple[Array, Array]:
     return first, second
 
 
+def unboxed(value: Any) -> Any:
+    """Widen NumPy's integers and booleans, also in a tuple, so that no loss overflows."""
+    if type(value) is tuple:
+        return tuple(map(unboxed, value))
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.itemsize < 8:
+        return value.astype(np.int64)
+    return value.item() if isinstance(value, np.integer | np.bool_) else value
+
+
 def checked_hypotheses(hypotheses: Any) -> tuple[Any, ...]:
     """Return the hypotheses as a tuple that is not empty."""
     if not isinstance(hypotheses, Iterable):
         raise TypeError(f"hypotheses must be iterable, got {reprlib.repr(hypotheses)}")
     listed, memory = [], 0
     for hypothesis in hypotheses:  # one by one, since they may never end
-        listed.append(hypothesis)
+        listed.append(unboxed(hypothesis))
         memory += sys.getsizeof(hypothesis)
         if len(listed) > MAX_HYPOTHESES or memory > MAX_BYTES // 4:
             raise TooLargeError(
