@@ -41,6 +41,8 @@ def n_count_vectors(n: int, n_outcomes: int) -> int:
 def count_vectors(n: int, masses: Array) -> tuple[Counts, Array]:
     """Return every vector of counts of n samples, one a row, and its probability.
 
+    With two outcomes it leaves out those that Hoeffding puts below e^−800: 0, in floats.
+
     Examples
     --------
     >>> counts, probabilities = count_vectors(2, np.array([0.5, 0.5]))
@@ -48,23 +50,53 @@ def count_vectors(n: int, masses: Array) -> tuple[Counts, Array]:
     ([[0, 2], [1, 1], [2, 0]], [0.25, 0.5, 0.25])
     """
     support = np.flatnonzero(masses)
-    columns = (
-        _near_mean(n, masses[support[0]]) if len(support) == 2 else _splits(n, len(support))
-    )
-    counts = np.zeros((len(columns[0]), len(masses)), dtype=np.int64)
-    log_multinomial = np.zeros(len(counts))  # less ln n!, which all vectors share
-    for outcome, column in zip(support, columns, strict=True):
-        counts[:, outcome] = column
-        log_multinomial += column * np.log(masses[outcome]) - scipy.special.gammaln(column + 1)
-    probabilities = np.exp(log_multinomial - log_multinomial.max())
+    if len(support) == 2:
+        first, probabilities = binomial(n, *masses[support], radius=_reach(n))
+        counts = _on_support([first, n - first], masses)
+    else:
+        counts = possible_counts(n, masses)
+        logs = sum(  # of the multinomial, less ln n!, which all vectors share
+            counts[:, z] * np.log(masses[z]) - scipy.special.gammaln(counts[:, z] + 1)
+            for z in support
+        )
+        probabilities = np.exp(logs - np.max(logs))
     return counts, probabilities / probabilities.sum()
 
 
-def _near_mean(n: int, mass: float) -> list[Counts]:
-    """Return the splits between two outcomes, less those that Hoeffding puts below e^−800."""
-    reach = 20 * math.sqrt(n)
-    first = np.arange(max(int(n * mass - reach), 0), min(int(n * mass + reach), n) + 1)
-    return [first, n - first]
+def n_listed_vectors(n: int, masses: Array) -> int:
+    """Return at most how many rows `count_vectors` has."""
+    outcomes = int(np.count_nonzero(masses))
+    return min(n, 2 * _reach(n)) + 1 if outcomes == 2 else n_count_vectors(n, outcomes)
+
+
+def _reach(n: int) -> int:
+    return 20 * math.isqrt(n) + 22
+
+
+def binomial(n: int, p: float, q: float, radius: int) -> tuple[Counts, Array]:
+    """Return the counts this near the mode, and their masses as shares of the mode's.
+
+    It walks out from the mode, so that the ratio of neighbours is exact to round-off.
+    `stats.binom.pmf` does not fit: it is off by 1e-9 at n = 1e11.
+    """
+    mode = min(n, int((n + 1) * p))
+    up = np.arange(mode, min(n, mode + radius))
+    down = np.arange(mode, max(0, mode - radius), -1)
+    above = np.cumprod((n - up) * p / ((up + 1) * q))
+    below = np.cumprod(down * q / ((n - down + 1) * p))
+    return np.arange(mode - len(down), mode + len(up) + 1), np.hstack([below[::-1], 1, above])
+
+
+def possible_counts(n: int, masses: Array) -> Counts:
+    """Return every vector of counts that can occur, however unlikely it is."""
+    return _on_support(_splits(n, int(np.count_nonzero(masses))), masses)
+
+
+def _on_support(columns: list[Counts], masses: Array) -> Counts:
+    counts = np.zeros((len(columns[0]), len(masses)), dtype=np.int64)
+    for outcome, column in zip(np.flatnonzero(masses), columns, strict=True):
+        counts[:, outcome] = column
+    return counts
 
 
 def _splits(n: int, parts: int) -> list[Counts]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._numerics.arguments import Array
 from .._numerics.limits import require
-from .counts import count_vectors, n_count_vectors
+from .counts import binomial, count_vectors, n_count_vectors
 
 Integers = NDArray[Any]  # int64, or Python's integers where those could overflow
 SORT_COST = 300  # operations that it takes to place one value by sorting
@@ -108,16 +108,9 @@ class Sum:
         return self._method() if self.largest else Law(np.array([0]), np.array([1.0]))
 
     def _binomial(self) -> Law:
-        """Walk out from the mode, so that the ratio of neighbours is exact to round-off."""
-        # stats.binom.pmf does not fit: it is off by 1e-9 at n = 1e11.
-        n, (q, p) = self.n, self.masses[np.argsort(self.steps)]
-        mode = min(n, int((n + 1) * p))
-        up = np.arange(mode, min(n, mode + self.radius + 1))
-        down = np.arange(mode, max(0, mode - self.radius - 1), -1)
-        above = np.cumprod((n - up) * p / ((up + 1) * q))
-        below = np.cumprod(down * q / ((n - down + 1) * p))
-        masses = np.concatenate([below[::-1], [1], above])
-        return _from_dense(mode - len(below), masses / masses.sum())
+        q, p = self.masses[np.argsort(self.steps)]
+        counts, masses = binomial(self.n, p, q, self.radius + 1)
+        return _from_dense(int(counts[0]), masses / masses.sum())
 
     def _by_squaring(self) -> Law:
         """Double the number of steps, or add one, along the binary digits of n."""
