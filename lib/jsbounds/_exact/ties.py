@@ -21,7 +21,7 @@ from .._numerics.exact import (
 )
 from .counts import Counts
 
-ROUND_OFF = 10.0**-ROUGH_PRECISION
+NEAR_TIE = 10.0**-ROUGH_PRECISION  # inexact losses that differ by this share are equal
 EXACT_SUMS = 2**52  # whole numbers below this add exactly as floats
 CONTEST_COST = 200  # operations for one hypothesis on a training set with a near tie
 INTEGER_COST = 1000  # operations for one outcome of a tie that is decided in large integers
@@ -40,7 +40,7 @@ class TrainingLoss:
         self.values, self.weights = values, weights
         self.table: Array = values.astype(float)
         self.largest = float(abs(self.table).max())
-        for w, z in np.argwhere((self.table != 0) & (abs(self.table) < ROUND_OFF)):
+        for w, z in np.argwhere((self.table != 0) & (abs(self.table) < NEAR_TIE)):
             if is_residue(values[w, z], self.largest):
                 self.values[w, z] = self.table[w, z] = 0
         self._roughness = np.full(self.table.shape, np.nan)
@@ -94,7 +94,7 @@ class TrainingLoss:
 
     def _contested(self, losses: Array) -> Mask:
         """Screen for the training sets on which a second hypothesis is nearly the best."""
-        near = losses <= losses.min(axis=0) + 2 * ROUND_OFF * self.largest
+        near = losses <= losses.min(axis=0) + 2 * NEAR_TIE * self.largest
         if np.count_nonzero(near) == near[0].size:  # the usual case, and quicker to count
             return np.zeros(near.shape[1:], dtype=bool)
         return np.asarray(near.sum(axis=0) > 1)
@@ -104,7 +104,7 @@ class TrainingLoss:
     ) -> tuple[Mask, Mask]:
         """Return which losses may be least, and where several are and all are exact."""
         shares = (float(self.weights[0]) * source + float(self.weights[1]) * target).T
-        margin = ROUND_OFF * (abs(self.table) @ shares)
+        margin = NEAR_TIE * (abs(self.table) @ shares)
         close = losses - margin <= (losses + margin).min(axis=0)
         exact = close.sum(axis=0) > 1
         rivals = np.flatnonzero(close[:, exact].any(axis=1))

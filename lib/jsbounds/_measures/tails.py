@@ -26,7 +26,7 @@ SUBNORMAL = (-800, -650)  # logs that SciPy may have taken of a number that had 
 IMPOSSIBLE = 100  # a log mass per unit of depth that only a breakdown in SciPy gives
 MARGIN = 50  # nats to keep from such a log
 FADED = 30  # nats below its peak. A density that vanishes from higher up is really 0
-ROUND_OFF = 1e-5  # a smaller bend is believed only if it dies out
+LEAST_BEND = 1e-5  # a smaller bend is believed only if it dies out
 STEEPENING = 1.2  # a power's bends grow by a steady factor, and these by a growing one
 STRIDES = 4  # between the five points of the two fits
 MAX_STRIDE = 32  # rungs between the points of a fit
@@ -76,9 +76,9 @@ class Tail:
         steps = (depth - self.start) / self.spacing + fit
         slope, (earlier_bend, bend) = values[-1] - values[-2], np.diff(values, 2)
         growth = bend / earlier_bend
-        if math.isclose(growth, 1, rel_tol=1e-6) and bend < -ROUND_OFF:
+        if math.isclose(growth, 1, rel_tol=1e-6) and bend < -LEAST_BEND:
             bends = steps * (steps + 1) / 2  # a parabola
-        elif 0 < growth < 1 - 1e-6 or (1 < growth < math.inf and bend < -ROUND_OFF):
+        elif 0 < growth < 1 - 1e-6 or (1 < growth < math.inf and bend < -LEAST_BEND):
             factor = growth / (growth - 1)  # an exponential
             bends = factor * (factor * np.expm1(steps * math.log(growth)) - steps)
         else:
@@ -89,7 +89,7 @@ class Tail:
     def _is_steepening(self) -> bool:
         """Whether the log falls faster than any power, as far as SciPy can follow it."""
         bends = np.diff(self.values, 2)
-        if not (self.failure < math.inf and (bends < -ROUND_OFF).all()):
+        if not (self.failure < math.inf and (bends < -LEAST_BEND).all()):
             return False
         earlier_growth, growth = bends[1:] / bends[:-1]
         return bool(growth > STEEPENING * max(earlier_growth, 1))

@@ -22,7 +22,7 @@ TRIAL_ROWS, TRIAL_COPIES = 300, 50  # of the two fits that show whether rows may
 SAME_DIGITS = 9  # to which two fits must agree in each loss, to be one hypothesis
 SAME_FIT = 0.01  # the share of predictions, or of the labels' range, by which they may differ
 MOST_SINGLE_ROWS = 0.5
-ROUND_OFF = 1e-13  # of a prediction, as a share of the largest
+EXACT_FIT = 1e-13  # a prediction this near its label, as a share of the largest, equals it
 
 
 def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
@@ -58,7 +58,7 @@ def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
             )
             said.extend(remarks)
         if not classifies:  # a loss that is only round-off would tell equal fits apart
-            is_exact = abs(predictions - labels) <= ROUND_OFF * abs(predictions).max()
+            is_exact = abs(predictions - labels) <= EXACT_FIT * abs(predictions).max()
             predictions = np.where(is_exact, labels, predictions)
         return predictions, scorer.score(labels, predictions)
 

@@ -22,7 +22,7 @@ from ..problem import Information, TransferProblem, per_sample
 LEAST_LAMBDA, GREATEST_LAMBDA = 1e-9, 1e10  # λ = 0 or ∞ would gain less than 1e-8
 MAX_NATS = 50  # more information adds less than e^−50
 MAX_LOSS = 1 - 1e-13  # keeps ln(1 − f) finite
-ROUND_OFF, QUADRATURE_ERROR = 1e-12, 1e-7  # added, so that the errors are upwards
+SUM_ERROR, QUADRATURE_ERROR = 1e-12, 1e-7  # added, so that the errors are upwards
 
 
 def sharp_bound(
@@ -65,7 +65,7 @@ def sharp_bound(
             f"{loss_bounds}. For an unbounded loss use gap_bound or cgf_bound."
         )
     nats = np.minimum([values.mean() for values in per_sample(problem, info)], MAX_NATS)
-    points, margin = problem.quadrature, ROUND_OFF
+    points, margin = problem.quadrature, SUM_ERROR
     domains = problem.source, problem.target
     if not any(isinstance(domain, Distribution) for domain in domains):
         points, margin = quadrature(*domains, fine=True), QUADRATURE_ERROR
