@@ -161,7 +161,7 @@ def test_memory_does_not_grow_with_the_repeats(monkeypatch):
     [(0, {}, True), (0, {"progress": False}, False), (60, {}, False)],
 )
 def test_only_a_long_run_shows_progress(monkeypatch, capsys, delay, options, shown):
-    monkeypatch.setattr("jsbounds._simulation.simulation.PROGRESS_DELAY", delay)
+    monkeypatch.setattr("jsbounds._numerics.progress.DELAY", delay)
     jb.simulate(PROBLEM, GIBBS, **options)
     out, err = capsys.readouterr()
     assert (out, "/10000" in err, bool(err)) == ("", shown, shown)
@@ -222,4 +222,18 @@ def test_no_true_bound_is_marked_when_a_rare_outcome_was_missed():
     coin = {0: 0.999, 1: 0.001}
     run = jb.simulate(jb.TransferProblem(coin, coin, 1), repeats=100)
     assert run.information.source == 0 < run.gap
+    assert "below" not in repr(jb.compare_bounds(run))
+
+
+@pytest.mark.parametrize("common", [1, 200])
+@pytest.mark.parametrize("hypotheses", [[0, 1], [-1, 1], [1]])
+def test_an_outcome_that_was_never_drawn_is_in_the_errors(common, hypotheses):
+    def given(k):
+        masses = dict.fromkeys(range(-k, 0), (1 - 1e-5) / k) | {1: 1e-5}
+        learner = jb.EWRM(hypotheses, lambda w, z: w * max(z, 0))
+        return jb.TransferProblem(masses, masses, 3, n_target=3), learner
+
+    run, exact = jb.simulate(*given(common), repeats=1000), jb.analyze(*given(1))
+    assert not run.laws.source[:, -1].any() and not run.laws.target[:, -1].any()
+    assert (abs(results(run) - results(exact)) <= errors(run) + 1e-15).all()
     assert "below" not in repr(jb.compare_bounds(run))

@@ -161,7 +161,7 @@ def test_the_seed_fixes_the_result_however_many_jobs_run():
 
 @pytest.mark.slow
 def test_a_search_around_a_pipeline_gets_the_weights_and_progress_shows(monkeypatch, capsys):
-    monkeypatch.setattr("jsbounds._simulation.simulation.PROGRESS_DELAY", 0)
+    monkeypatch.setattr("jsbounds._numerics.progress.DELAY", 0)
     inner = make_pipeline(StandardScaler(), Ridge())
     plain = jb.transfer_model(inner, SOURCE[:50], TARGET, "y")
     searched = jb.transfer_model(GridSearchCV(inner, {}, cv=2), SOURCE[:50], TARGET, "y")

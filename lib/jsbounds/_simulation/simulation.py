@@ -12,6 +12,7 @@ from .._exact.counts import sample_sizes
 from .._exact.rule import checked_learner
 from .._numerics.arguments import labels
 from .._numerics.limits import require, require_countable
+from .._numerics.progress import progress_bar
 from ..learners import Laws, Model
 from . import jackknife, probes, tallies, trainers
 from .trainers import Plan
@@ -22,7 +23,6 @@ ERRORS = ["gap", "risk", "excess_risk", "source_information", "target_informatio
 UNRESOLVED = 0.8
 FEW_NATS = 0.25  # in a whole domain's samples. A narrower bracket shows the value to be small
 REPEAT_COST = 10  # operations, at the very least
-PROGRESS_DELAY = 2  # seconds before a bar appears
 
 
 class Simulation(NamedTuple):
@@ -32,13 +32,6 @@ class Simulation(NamedTuple):
     errors: dict[str, float]
     loss_limits: tuple[float, ...]
     least_risk: float
-
-
-def progress_bar(total: int, shown: bool = True) -> Any:
-    """Return a bar that appears if the work is long. It is text, so it needs no widgets."""
-    from tqdm import tqdm
-
-    return tqdm(total=total, delay=PROGRESS_DELAY, leave=False, disable=not shown)
 
 
 def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation:

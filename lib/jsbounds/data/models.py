@@ -10,7 +10,7 @@ import numpy as np
 
 from .._fitting.scoring import Scorer
 from .._numerics.arguments import Array, instance, one_of, whole
-from .._simulation.simulation import progress_bar
+from .._numerics.progress import progress_bar
 from ..learners import Model
 from ._errors.folds import FOLDS, Folds, split
 from ._errors.judging import SHARES, Scores, held_out
