@@ -12,9 +12,9 @@ from ._numerics.arguments import Array, real, whole
 from .analysis import Analysis, analyze
 from .compare.cgfs import true_cgf_of
 from .compare.sharp import best_lambdas, dual
+from .compare.sigmas import at_least_sigma
 from .learners import EWRM, Gibbs
 from .problem import TransferProblem
-from .tilting import smallest_sigma
 
 
 class Trial(NamedTuple):
@@ -103,17 +103,9 @@ def with_least_sigma(analysis: Analysis) -> tuple[float, Trial]:
     >>> round(proof.with_least_sigma(jb.analyze(example.source_only(30)))[0], 2)
     1.51
     """
-    given = analysis.problem, analysis.information
-
-    def trial(alpha1: float) -> Trial:
-        return Trial(analysis, alpha1, bounds.best_alpha2(*given, alpha1))
-
-    def eq_8(alpha1: float) -> float:
-        t = trial(alpha1)
-        return t.call(bounds.gap_bound, smallest_sigma(t.product, analysis.laws.loss))
-
-    alpha1, least = bounds.least_over_alpha(np.vectorize(eq_8, [float]), points=25, rounds=3)
-    return least, trial(alpha1)
+    least, alpha1 = at_least_sigma(analysis)
+    alpha2 = bounds.best_alpha2(analysis.problem, analysis.information, alpha1)
+    return least, Trial(analysis, alpha1, alpha2)
 
 
 def with_true_cgf(analysis: Analysis, *, alpha1: float | None = None) -> float:

@@ -4,6 +4,7 @@ Both bounds need the whole law of (W, Z_i), so they diagnose the proof and no mo
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +13,7 @@ from ._measures.distributions import log
 from ._numerics.arguments import Array, reals
 from ._numerics.grouping import blocks
 from ._numerics.limits import require
-from ._numerics.minima import least_over_alpha, minimize
+from ._numerics.minima import least_over_alpha
 from .divergences import log_mixture, relative_entropy
 
 SEARCH_ENTRIES = 3000  # α1 is chosen on a table of at most this size
@@ -21,6 +22,10 @@ ENTRY_BYTES, ENTRY_COST = 100, 1000  # for each pair of hypothesis and outcome, 
 SEARCH_POINTS = 80  # the values of α1 that are tried, with one valley
 SIGMA_COST = 10**4  # operations for one value, at every λ that is tried
 MASS_TOLERANCE = 1e-6
+GAIN_ERROR = 2e-15  # of the range: added, so that round-off is upwards
+LEAST_TILT = 1e-6  # below it, round-off would outgrow the change in 2ψ/λ²
+FINEST_STEP = 1e-4  # then σ is too large by at most 1e-9 of itself
+MOST_CELLS = 250  # a flatter peak ends the search sooner, with σ too large by at most 2e-4
 
 Term = Callable[[Array, Array, Array, Array, Array], Array]
 
@@ -44,6 +49,7 @@ def smallest_sigma(masses: ArrayLike, values: ArrayLike) -> float:
     -------
     float
         In the units of `values`. It lies between the standard deviation and half the range.
+        It errs upwards: by 1e-9 of itself, or by up to 2e-4 for a nearly normal law.
 
     Examples
     --------
@@ -67,18 +73,38 @@ def smallest_sigma(masses: ArrayLike, values: ArrayLike) -> float:
     span = float(np.ptp(f))
     if span == 0:
         return 0.0
-    f = (f - q @ f) / span
+    f = (f - f[q.argmax()]) / span
+    highest = _highest(_in_blocks(partial(_cgf_ratio, q, f - q @ f), f.size))
+    return span * float(np.sqrt(min(highest, 1 / 4)))  # by Hoeffding's lemma
 
-    def negated(u: Array) -> Array:
-        tilt = np.sinh(u)
-        top = np.maximum(tilt * f.min(), tilt * f.max())
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = 2 * (top + np.log(np.exp(np.outer(tilt, f) - top[:, None]) @ q)) / tilt**2
-        ratio[abs(tilt) < 1e-3] = q @ f**2  # at λ = 0 it is the variance
-        return np.asarray(-ratio)
 
-    least = minimize(_in_blocks(negated, f.size), np.linspace(-9, 9, 73), rounds=3)[1]
-    return span * float(np.sqrt(-least))
+def _cgf_ratio(q: Array, f: Array, u: Array) -> Array:
+    """Return 2ψ(λ)/λ² at λ = sinh u, for values with mean 0 and range 1."""
+    tilt = np.sinh(u)
+    tilt[abs(tilt) < LEAST_TILT] = LEAST_TILT
+    cgf, is_small = np.empty_like(tilt), abs(tilt) < 1
+    small, large = np.outer(tilt[is_small], f), np.outer(tilt[~is_small], f)
+    cgf[is_small] = np.log1p((np.expm1(small) - small) @ q)
+    top = large.max(axis=1)
+    cgf[~is_small] = top + np.log(np.exp(large - top[:, None]) @ q)
+    return np.asarray(2 * cgf / tilt**2)
+
+
+def _highest(ratio: Callable[[Array], Array]) -> float:
+    """Return a ceiling just above the highest peak of `_cgf_ratio`, which may have several.
+
+    As ψ is convex, no peak is narrow: on a grid in u, the nearest point falls short of it by a
+    share of at most step²/2. So only the points that close to the best need a closer look.
+    """
+    u, step = np.arange(-40, 41) / 4, 1 / 4
+    while True:
+        values = ratio(u)
+        best, share = values.max(), 1 - step**2 / 2
+        u = u[values >= best * share]
+        if step < FINEST_STEP or len(u) > MOST_CELLS:
+            return float(best / share)
+        step /= 8
+        u = (u[:, None] + step * np.arange(-3.5, 4)).ravel()
 
 
 def _in_blocks(function: Callable[[Array], Array], entries: int) -> Callable[[Array], Array]:
@@ -104,7 +130,7 @@ def worst_mean(q: Array, f: Array, k: Array) -> Array:
     total, excess = ((q * g(tilt * f)).sum(axis=0) for g in (np.exp, np.expm1))
     cgf = np.where(total < 0.5, np.log(total), np.log1p(excess.clip(-0.9)))
     gain[todo] = np.minimum((cgf + k[todo]) / tilt, 0)  # any λ gives a valid bound
-    return np.where(np.isinf(k), np.inf, top + span * gain)
+    return np.where(np.isinf(k), np.inf, top + span * (gain + GAIN_ERROR))
 
 
 def _best_tilt(q: Array, f: Array, k: Array) -> Array:
@@ -166,7 +192,7 @@ def at_best_mixture(term: Term, joint: Array, loss: Array, masses: Array) -> flo
         memory=ENTRY_BYTES * len(p_w) * outcomes,
         operations=ENTRY_COST * (SEARCH_POINTS * len(rows) + len(p_w)) * outcomes,
     )
-    joint, loss = joint[seen], loss[seen]
+    joint, loss = joint[seen], loss[seen] - loss.flat[joint.argmax()]  # less any offset
     logs = log(masses)
     log_given = log(joint / p_w[:, None])
 

@@ -92,3 +92,18 @@ def test_the_smallest_sigma_of_a_coin_is_that_of_kearns_and_saul(p):
 def test_smallest_sigma_names_bad_arguments(masses, values, message):
     with pytest.raises(ValueError, match=message):
         tilting.smallest_sigma(masses, values)
+
+
+def test_the_smallest_sigma_is_the_higher_of_two_peaks():
+    found = tilting.smallest_sigma([4e-6, 0.499998, 0.499998], [0, 2, 3])
+    assert found == pytest.approx(0.501426, abs=1e-6)
+
+
+def test_the_smallest_sigma_is_just_above_the_best_of_a_fine_grid():
+    rng, tilts = np.random.default_rng(0), np.outer([1, -1], np.geomspace(1e-2, 2e4, 8000))
+    for _ in range(40):
+        q, f = 10 ** -rng.exponential(rng.choice([1, 5, 40]), 4), rng.random(4)
+        q /= q.sum()
+        cgf = special.logsumexp(np.log(q) + tilts[..., None] * (f - q @ f), axis=-1)
+        scanned = np.sqrt(np.max(2 * cgf / tilts**2))
+        assert 1 - 1e-9 < tilting.smallest_sigma(q, f) / scanned < 1 + 1e-5
