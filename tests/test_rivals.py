@@ -1,5 +1,7 @@
+import itertools
 import math
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from scipy.spatial.distance import jensenshannon
 
 import jsbounds as jb
 import reference
-from jsbounds import rivals
+from jsbounds import example, proof, rivals
 from jsbounds._numerics.limits import NotApplicableError, TooLargeError
 
 COIN = {0: 0.5, 1: 0.5}
@@ -141,11 +143,69 @@ def test_wasserstein_declines_outcomes_without_distances(pair, reason):
     assert repr(jb.compare_bounds(analysis, extra=rivals.ALL)).count("does not apply") == 1
 
 
-def test_only_untied_and_sharp_do_without_laws_that_are_too_large(mixed):
+def test_only_three_rivals_do_without_laws_that_are_too_large(mixed):
     source, target = mixed.problem.source, mixed.problem.target
     problem = jb.TransferProblem(source, target, 1_000_003, n_target=999_983, gamma=0.3)
     analysis = jb.analyze(problem)
     assert analysis.gap < rivals.untied(analysis) < rivals.untied(mixed)
-    for name in rivals.ALL.keys() - {"untied", "sharp"}:
+    for name in rivals.ALL.keys() - {"untied", "sharp", "discrepancy"}:
         with pytest.raises(TooLargeError):
             rivals.ALL[name](analysis)
+
+
+def test_the_class_is_not_what_was_trimmed_or_drawn():
+    problem = example.source_only(1000)
+    exact, run = jb.analyze(problem), jb.simulate(problem, repeats=50)
+    assert len(run.laws.hypotheses) < len(exact.laws.hypotheses) < 1001
+    values = [rivals.discrepancy(exact), rivals.whole_sample(exact)]
+    assert values == pytest.approx([2.043, 2.163], abs=5e-4)
+    for own in (exact, run):
+        assert (own.largest_shift, own.n_hypotheses) == (pytest.approx(2.5 - 0.52), 1001)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_means_class_against_a_list_of_its_values(seed):
+    outcomes = [0, 1, 2, 5] if seed % 3 else [0, 1, 10**19]
+    setting = reference.random_setting(np.random.default_rng(seed), outcomes, largest=5)
+    source, target, n_source, n_target, gamma = setting.values()
+    parts = [
+        {weight * Fraction(sum(z), n or 1) for z in itertools.product(domain, repeat=n)}
+        for domain, n, weight in [(source, n_source, gamma), (target, n_target, 1 - gamma)]
+    ]
+    values = set(map(sum, itertools.product(*parts)))
+    shifts = [
+        sum((target.get(z, 0) - source.get(z, 0)) * (w - z) ** 2 for z in outcomes)
+        for w in values
+    ]
+    run = jb.analyze(jb.TransferProblem(**setting))
+    assert run.n_hypotheses == len(values)
+    assert run.largest_shift == pytest.approx(max(shifts), abs=1e-14 * run.loss_bounds[1])
+
+
+def test_what_stands_in_for_a_models_class():
+    from sklearn.dummy import DummyClassifier, DummyRegressor
+
+    problem = jb.TransferProblem({(0, 0): 0.9, (0, 1): 0.1}, {(0, 0): 0.6, (1, 1): 0.4}, 50)
+    run = jb.simulate(problem, jb.Model(DummyClassifier()), repeats=4)
+    assert (run.largest_shift, run.n_hypotheses) == (pytest.approx(0.4), 2**3)
+    assert jb.simulate(problem, jb.Model(DummyRegressor()), repeats=4).n_hypotheses == math.inf
+
+
+def test_the_least_sigma_errs_towards_a_true_bound():
+    assert (
+        1 <= proof.with_least_sigma(jb.analyze(jb.TransferProblem({0: 1}, {1: 1}, 3)))[0] < 1.03
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_least_sigma_against_a_scalar_search(mixed, seed):
+    run = random_analysis(seed) if seed else mixed
+
+    def eq_8(alpha1):
+        alpha2 = jb.bounds.best_alpha2(run.problem, run.information, alpha1)
+        trial = proof.Trial(run, alpha1, alpha2)
+        return trial.call(jb.gap_bound, jb.tilting.smallest_sigma(trial.product, run.laws.loss))
+
+    least, trial = proof.with_least_sigma(run)
+    assert least == pytest.approx(eq_8(trial.alpha1))
+    assert least <= optimize.minimize_scalar(eq_8, bounds=(0, 1)).fun * (1 + 1e-6)

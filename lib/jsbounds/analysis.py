@@ -11,12 +11,15 @@ from ._exact.enumeration import Enumeration
 from ._exact.rule import checked_learner
 from ._measures.distributions import align, can_be_listed, finite
 from ._numerics.arguments import Array, instance, whole
-from ._numerics.limits import NotApplicableError
+from ._numerics.limits import NotApplicableError, UnresolvedError
 from ._simulation.simulation import simulated
 from ._simulation.trainers import Plan
 from .divergences import entropy, mutual_information
 from .learners import Laws, Learner, Model
 from .problem import Information, TransferProblem
+
+LAWS_ERROR = 1e-12  # the round-off of a mean under the laws, as a share of its terms
+VARIANCE_ERROR = 1e-15  # and that of a domain's variance
 
 
 class Analysis:
@@ -77,12 +80,27 @@ class Analysis:
         return float(self.laws.loss.min()), float(self.laws.loss.max())
 
     @cached_property
+    def _centred(self) -> Array:
+        """Each hypothesis's losses less a typical one, so that an offset costs no digits."""
+        return np.asarray(self.laws.loss - self.laws.loss[:, [self.masses[1].argmax()]])
+
+    @property
+    def _scored_laws(self) -> tuple[Array, Array]:
+        """The laws of W with a new sample, as in (1), and with its own, as in (2)."""
+        laws, gamma = self.laws, self.problem.gamma
+        training = gamma * laws.source + (1 - gamma) * laws.target
+        return np.outer(laws.p_w, self.masses[1]), training
+
+    @cached_property
     def gap(self) -> float:
         """The average of the transfer generalization gap (4)."""
-        laws, gamma = self.laws, self.problem.gamma
-        fresh = np.outer(laws.p_w, self.masses[1])  # W with a new sample, as in (1)
-        training = gamma * laws.source + (1 - gamma) * laws.target  # as in (2)
-        return float(np.sum((fresh - training) * laws.loss))
+        fresh, training = self._scored_laws
+        return float(np.sum((fresh - training) * self._centred))
+
+    @cached_property
+    def round_off(self) -> float:
+        """How far round-off may move the gap. A loss counts as often as it occurs."""
+        return LAWS_ERROR * float(np.sum(np.add(*self._scored_laws) * abs(self._centred)))
 
     @cached_property
     def risk(self) -> float:
@@ -92,8 +110,28 @@ class Analysis:
     @cached_property
     def excess_risk(self) -> float:
         """The average transfer excess risk (11)."""
-        risks = self.laws.loss @ self.masses[1]
-        return float(self.laws.p_w @ (risks - risks.min()))
+        loss, p_w = self.laws.loss, self.laws.p_w
+        risks = (loss - loss[p_w.argmax()]) @ self.masses[1]  # an offset then costs no digits
+        return float(p_w @ (risks - risks.min()))
+
+    @cached_property
+    def largest_shift(self) -> float:
+        """The most that a hypothesis's mean loss rises from the source to the target.
+
+        It runs over the whole class, or over all values that the weighted mean can take. A
+        `Model`'s class is unknown, so the loss's range times the total variation stands in.
+        """
+        source, target = self.masses
+        return float((self._centred @ (target - source)).max())
+
+    @cached_property
+    def n_hypotheses(self) -> float:
+        """The size of that class.
+
+        For a `Model`, the ways to predict a class for each outcome stand in. A regressor has
+        infinitely many.
+        """
+        return len(self.laws.hypotheses)
 
     @cached_property
     def information(self) -> Information:
@@ -108,7 +146,7 @@ class Analysis:
     def total_information(self) -> float:
         """I(W; Z^M) in nats, for the whole training set. An estimate has none."""
         if self.estimated:
-            raise NotApplicableError("needs an exact analysis")
+            raise UnresolvedError("only an exact analysis has this")
         if self.learner is None:  # the training set decides W
             return entropy(self.laws.p_w)
         return float(self._engine.total_information(self.laws.p_w))
@@ -138,10 +176,15 @@ class _MeanAnalysis(Analysis):
         return can_be_listed(self.problem.source) and can_be_listed(self.problem.target)
 
     @cached_property
+    def _points(self) -> Array:
+        """The outcomes, measured from the source's mode."""
+        return moments.from_mode(self.masses[0], self._listed[0])
+
+    @cached_property
     def _moments(self) -> tuple[float, float, float]:
         """μs − μt, νs and νt."""
         if self._is_finite:
-            return moments.on_outcomes(*self._listed)
+            return moments.on_outcomes(self._points, *self.masses)
         return moments.of_laws(self.problem)
 
     @cached_property
@@ -186,6 +229,23 @@ class _MeanAnalysis(Analysis):
         return self._variance_of_w + self.problem.gamma**2 * self._moments[0] ** 2
 
     @cached_property
+    def round_off(self) -> float:
+        gamma, (shift, nu_s, nu_t) = self.problem.gamma, self._moments
+        terms = self._variance_of_w + gamma * shift**2
+        return LAWS_ERROR * terms + VARIANCE_ERROR * gamma * (nu_s + nu_t)
+
+    @cached_property
+    def largest_shift(self) -> float:
+        """The rise is linear in w, so it is largest at an end."""
+        z, (source, target), gamma = self._points, self.masses, self.problem.gamma
+        ends = [gamma * f(z[source > 0]) + (1 - gamma) * f(z[target > 0]) for f in (min, max)]
+        return max(float((w - z) ** 2 @ (target - source)) for w in ends)
+
+    @cached_property
+    def n_hypotheses(self) -> float:
+        return mean.n_values(*self._engine)
+
+    @cached_property
     def information(self) -> Information:
         if not self._is_finite:
             return moments.normal_information(self.problem, *self._moments[1:])
@@ -208,14 +268,13 @@ class _Estimate(Analysis):
         super().__init__(problem, learner)
         plan = Plan(problem, self._listed[0], self.masses, repeats)
         run = simulated(plan, learner, seed, progress)
-        self._laws, self._errors = run.laws, run.errors
-        self._loss_limits, self._least_risk = run.loss_limits, run.least_risk
+        self._laws, self._errors, self._known = run
         self._repeats = repeats
 
     @cached_property
     def information(self) -> Information:
         if np.inf in self._errors.values():
-            raise NotApplicableError(
+            raise UnresolvedError(
                 f"{self._repeats:,} repeats cannot resolve the information. Use more, or fewer "
                 "outcomes (round_to in read_domains) or hypotheses"
             )
@@ -227,13 +286,25 @@ class _Estimate(Analysis):
 
     @cached_property
     def loss_bounds(self) -> tuple[float, float]:
-        ends = (*super().loss_bounds, *self._loss_limits)
+        ends = (*super().loss_bounds, *self._known.loss_limits)
         return float(min(ends)), float(max(ends))
 
     @cached_property
     def excess_risk(self) -> float:
-        risks = self.laws.loss @ self.masses[1]
-        return float(self.laws.p_w @ (risks - min(risks.min(), self._least_risk)))
+        least_met = float((self.laws.loss @ self.masses[1]).min())
+        return super().excess_risk + max(least_met - self._known.least_risk, 0)
+
+    @cached_property
+    def largest_shift(self) -> float:
+        if isinstance(self.learner, Model):
+            return float(np.ptp(self.loss_bounds) * abs(np.subtract(*self.masses)).sum() / 2)
+        if self.learner is None:
+            return _MeanAnalysis(self.problem).largest_shift
+        return super().largest_shift
+
+    @cached_property
+    def n_hypotheses(self) -> float:
+        return self._known.n_hypotheses or _MeanAnalysis(self.problem).n_hypotheses
 
     @property
     def standard_errors(self) -> Mapping[str, float]:

@@ -23,10 +23,10 @@ BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
 def discrepancy(analysis: Analysis) -> float:
     r"""Pay for the shift by its worst effect on a hypothesis, and for each sample by its I.
 
-    .. math:: \gamma D + \gamma\,\sigma\sqrt{2 I_s} + (1-\gamma)\,\sigma\sqrt{2 I_t}
+    .. math:: \gamma d + \gamma\,\sigma\sqrt{2 I_s} + (1-\gamma)\,\sigma\sqrt{2 I_t}
 
-    D is the largest :math:`L_{P'}(w) - L_P(w)` over the hypotheses in ``analysis.laws``, and
-    may be negative. In the style of Mohri and Muñoz Medina, and of Bu, Zou and Veeravalli.
+    d is ``analysis.largest_shift``, the largest :math:`L_{P'}(w) - L_P(w)`, and may be
+    negative. In the style of Mohri and Muñoz Medina, and of Bu, Zou and Veeravalli.
 
     Examples
     --------
@@ -38,13 +38,13 @@ def discrepancy(analysis: Analysis) -> float:
     """
     sigma, gamma, info = half_range(analysis), analysis.problem.gamma, analysis.information
     sampling = gamma * np.sqrt(2 * info.source) + (1 - gamma) * np.sqrt(2 * info.target)
-    return float(gamma * _largest_shift(analysis) + sigma * sampling)
+    return float(gamma * analysis.largest_shift + sigma * sampling)
 
 
 def whole_sample(analysis: Analysis) -> float:
     r"""Pay for the shift as `discrepancy` does, and for the whole training set at once.
 
-    .. math:: \gamma D + \sigma\sqrt{2 I(W; Z^M)\,(\gamma^2/n_s + (1-\gamma)^2/n_t)}
+    .. math:: \gamma d + \sigma\sqrt{2 I(W; Z^M)\,(\gamma^2/n_s + (1-\gamma)^2/n_t)}
 
     For a simulation the entropy H(W), which is no smaller, takes the information's place. In
     the style of Ben-David et al., and of Xu and Raginsky.
@@ -62,7 +62,7 @@ def whole_sample(analysis: Analysis) -> float:
     nats = entropy(p_w) if analysis.estimated else analysis.total_information
     squared_weights = gamma**2 / problem.n_source + (1 - gamma) ** 2 / max(problem.n_target, 1)
     sampling = np.sqrt(2 * nats * squared_weights)
-    return float(gamma * _largest_shift(analysis) + sigma * sampling)
+    return float(gamma * analysis.largest_shift + sigma * sampling)
 
 
 def joint_js(analysis: Analysis) -> float:
@@ -240,12 +240,6 @@ def loss_difference(analysis: Analysis) -> float:
         return float(root_mean_square * np.sqrt(2 * js))
 
     return by_domain(analysis, cauchy_schwarz)
-
-
-def _largest_shift(analysis: Analysis) -> float:
-    """Return D, the most that a hypothesis loses in going from the source to the target."""
-    source, target = analysis.masses
-    return float((analysis.laws.loss @ (target - source)).max())
 
 
 def _along_the_line(analysis: Analysis) -> tuple[list[int], Array]:

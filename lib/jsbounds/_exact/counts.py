@@ -51,7 +51,7 @@ def count_vectors(n: int, masses: Array) -> tuple[Counts, Array]:
     """
     support = np.flatnonzero(masses)
     if len(support) == 2:
-        first, probabilities = binomial(n, *masses[support], radius=_reach(n))
+        first, probabilities = binomial(n, masses[support[0]], masses[support[1]], _reach(n))
         counts = _on_support([first, n - first], masses)
     else:
         counts = possible_counts(n, masses)

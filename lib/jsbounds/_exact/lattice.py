@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._numerics.arguments import Array
 from .._numerics.limits import require
-from .counts import binomial, count_vectors, n_count_vectors
+from .counts import binomial, count_vectors, n_count_vectors, possible_counts
 
 Integers = NDArray[Any]  # int64, or Python's integers where those could overflow
 SORT_COST = 300  # operations that it takes to place one value by sorting
@@ -106,6 +106,21 @@ class Sum:
     def law(self) -> Law:
         """Compute the law."""
         return self._method() if self.largest else Law(np.array([0]), np.array([1.0]))
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the sum can be any integer from 0 to the largest."""
+        return len(set(self.steps)) == max(self.steps) + 1
+
+    def support(self) -> Law:
+        """Return every value that the sum can take, with a weight that does not underflow."""
+        vectors = n_count_vectors(self.n, len(self.steps))
+        size = self.largest if self.is_full else vectors * len(self.steps)
+        require("the values of the mean", ADVICE, memory=size * bytes_per_value(self.largest))
+        if self.is_full:
+            return _from_dense(0, np.ones(self.largest + 1))
+        sums = possible_counts(self.n, self.masses) @ integers(self.steps, self.largest)
+        return _collect(sums, np.ones(vectors))
 
     def _binomial(self) -> Law:
         q, p = self.masses[np.argsort(self.steps)]

@@ -94,6 +94,18 @@ def _can_collide(own: Domain, other: Domain) -> bool:
     return b < own.others.width + max(own.steps) and a < other.total.width
 
 
+def n_values(source: Domain, target: Domain) -> int:
+    """Count the values that W can take, however unlikely they are."""
+    (a, b), s, t = _multipliers(source, target), source.total, target.total
+    if (
+        s.is_full and t.is_full
+    ):  # of all pairs (S, T), leave out those that equal (S + B, T − A)
+        sums, others = s.largest + 1, t.largest + 1
+        return sums * others - max(sums - b, 0) * max(others - a, 0)
+    own = s.support()
+    return len(add(own._replace(values=a * own.values.astype(object)), t.support(), b).values)
+
+
 class _Tables(NamedTuple):
     """The size of the tables of P(sum | Z_i) that `information` builds."""
 

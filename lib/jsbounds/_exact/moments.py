@@ -25,12 +25,17 @@ def numbers(outcomes: Any) -> Array:
     return np.array([widened(z) for z in outcomes])
 
 
-def on_outcomes(outcomes: list[Any], p: Array, q: Array) -> tuple[float, float, float]:
-    """Return μs − μt, νs and νt. Measuring from the mode keeps their digits far from 0."""
-    values, mode = numbers(outcomes), np.argmax(p)
+def from_mode(masses: Array, outcomes: list[Any]) -> Array:
+    """Measure the outcomes from the likeliest one, which keeps their digits far from 0."""
+    values, mode = numbers(outcomes), np.argmax(masses)
     z = values - values[mode]
     for near in np.flatnonzero(abs(z) < abs(values[mode]) * CANCELLATION):
         z[near] = fraction(outcomes[near]) - fraction(outcomes[mode])
+    return np.asarray(z)
+
+
+def on_outcomes(z: Array, p: Array, q: Array) -> tuple[float, float, float]:
+    """Return μs − μt, νs and νt."""
     return float((p - q) @ z), variance_of(z, p), variance_of(z, q)
 
 

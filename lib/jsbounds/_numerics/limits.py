@@ -19,6 +19,10 @@ class NotApplicableError(ValueError):
         super().__init__(reason)
 
 
+class UnresolvedError(NotApplicableError):
+    """A simulation cannot give a result that an exact analysis would."""
+
+
 def require(what: str, advice: str, *, memory: int = 0, operations: int = 0) -> None:
     """Refuse a computation that would pass either limit."""
     for size, limit, unit in [

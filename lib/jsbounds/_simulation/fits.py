@@ -14,7 +14,7 @@ from .._numerics.arguments import Array, is_number
 from .._numerics.limits import TooLargeError
 from ..learners import Model
 from ..problem import TransferProblem
-from .trainers import Plan, Trainer, by_fits
+from .trainers import Known, Plan, Trainer, by_fits
 
 MAX_ROWS = 100_000  # in one fit, so that its cost stops growing with the samples
 LAW_ROWS = 1000  # at least, that stand for the target's law
@@ -85,7 +85,8 @@ def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
             weights[:] = 1
         return float(trained(copies, weights, np.random.default_rng(0))[1] @ masses[1])
 
-    return by_fits(fit, repeats, loss_limits=limits, least_risk=least_risk())
+    labellings = len(fitter.classes) ** len(outcomes) if classifies else np.inf
+    return by_fits(fit, repeats, Known(labellings, limits, least_risk()))
 
 
 def _require_population(problem: TransferProblem) -> None:

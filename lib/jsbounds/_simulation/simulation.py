@@ -30,8 +30,7 @@ class Simulation(NamedTuple):
 
     laws: Laws
     errors: dict[str, float]
-    loss_limits: tuple[float, ...]
-    least_risk: float
+    known: trainers.Known
 
 
 def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation:
@@ -46,7 +45,7 @@ def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation
         batches = tallies.batches(plan, trainer, draws, bar.update)
 
     total, loss = tallies.Tally.of(batches), np.array(trainer.losses)
-    hypotheses, least_risk = labels(trainer.hypotheses), trainer.least_risk
+    hypotheses, least_risk = labels(trainer.hypotheses), trainer.known.least_risk
     rows = np.argsort(hypotheses) if learner is None else total.rows
     laws = Laws(hypotheses[rows], labels(outcomes), loss[rows], *total.sums[:, rows] / repeats)
 
@@ -58,9 +57,7 @@ def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation
             else 0
         )
     floored = probes.floored(np.array(errors), plan, trainer, total, strays).tolist()
-    return Simulation(
-        laws, dict(zip(ERRORS, floored, strict=True)), trainer.loss_limits, least_risk
-    )
+    return Simulation(laws, dict(zip(ERRORS, floored, strict=True)), trainer.known)
 
 
 def _information_error(bracket: jackknife.Bracket, samples: int) -> float:

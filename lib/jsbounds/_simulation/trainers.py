@@ -34,6 +34,14 @@ class Plan(NamedTuple):
     repeats: int
 
 
+class Known(NamedTuple):
+    """What a trainer knows of its whole class, which the hypotheses met may not show."""
+
+    n_hypotheses: float | None  # the weighted mean counts its values only when asked
+    loss_limits: tuple[float, ...] = ()
+    least_risk: float = np.inf
+
+
 class Trainer(NamedTuple):
     """A learner as the simulation sees it. Hypotheses may be added as they are met."""
 
@@ -42,9 +50,7 @@ class Trainer(NamedTuple):
     hypotheses: Sequence[Any]
     losses: Sequence[Array] | Array  # l(w, z), with a row for each hypothesis
     block: int  # training sets to be handed over at once
-    # Known to the trainer, though the hypotheses met may not show them:
-    loss_limits: tuple[float, ...] = ()
-    least_risk: float = np.inf
+    known: Known
 
 
 def by_rule(plan: Plan, learner: Learner) -> Trainer:
@@ -59,10 +65,10 @@ def by_rule(plan: Plan, learner: Learner) -> Trainer:
         return np.arange(h), chooser.probabilities(parts, source, target)
 
     block = max(MIN_BLOCK, BLOCK // max(h, k))
-    return Trainer(train, hypotheses, chooser.training.table, block)
+    return Trainer(train, hypotheses, chooser.training.table, block, Known(h))
 
 
-def by_fits(fit: Fit, repeats: int, block: int = MIN_BLOCK, **known: Any) -> Trainer:
+def by_fits(fit: Fit, repeats: int, known: Known, block: int = MIN_BLOCK) -> Trainer:
     """Fit one hypothesis to each training set."""
     hypotheses, losses = [], []
     row_of: dict[Hashable, int] = {}
@@ -84,7 +90,7 @@ def by_fits(fit: Fit, repeats: int, block: int = MIN_BLOCK, **known: Any) -> Tra
         rows = np.unique(chosen)
         return rows, np.equal.outer(rows, chosen).astype(float)
 
-    return Trainer(train, hypotheses, losses, block, **known)
+    return Trainer(train, hypotheses, losses, block, known)
 
 
 def by_mean(plan: Plan) -> Trainer:
@@ -104,7 +110,7 @@ def by_mean(plan: Plan) -> Trainer:
 
     block = min(MEAN_BLOCK, max(MIN_BLOCK, BLOCK // len(outcomes)))
     limits, least = (0, moments.width(problem) ** 2), moments.variance_of(z, masses[1])
-    return by_fits(fit, repeats, block, loss_limits=limits, least_risk=least)
+    return by_fits(fit, repeats, Known(None, limits, least), block)
 
 
 def require_tables(hypotheses: int, per_batch: int, outcomes: int, operations: int = 0) -> None:
