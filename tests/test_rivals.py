@@ -121,7 +121,7 @@ def test_one_hypothesis_attains_the_discrepancy_even_below_zero(n):
 
 def test_one_outcome_has_no_gap():
     analysis = jb.analyze(jb.TransferProblem({3: 1}, {3: 1}, 2, n_target=1))
-    assert [bound(analysis) for bound in rivals.ALL.values()] == [0] * 9
+    assert [bound(analysis) for bound in rivals.ALL.values()] == [0] * len(rivals.ALL)
 
 
 @pytest.mark.parametrize("pair", [(False, True), (Decimal("0.1"), Decimal("0.3"))])

@@ -3,11 +3,12 @@
 from . import rivals, tilting
 from ._numerics.limits import NotApplicableError
 from .analysis import Analysis, analyze, simulate
+from .bench.search import worst_case
+from .bench.table import compare_bounds
+from .bench.typesetting import league_latex
 from .bounds import best_alphas, cgf_bound, excess_risk_bound, gap_bound, sub_gamma_bound
 from .compare.baselines import for_excess_risk
-from .compare.search import worst_case
 from .compare.sharp import sharp_bound
-from .compare.table import compare_bounds
 from .data.domains import read_domains
 from .data.means import transfer_mean
 from .data.models import transfer_model
@@ -36,6 +37,7 @@ __all__ = [
     "gap_bound",
     "js_divergence",
     "kl_divergence",
+    "league_latex",
     "league_table",
     "read_domains",
     "rivals",

@@ -3,7 +3,6 @@
 The paper leaves p_t and the list of α1 unstated. The defaults here are our choices.
 """
 
-import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,9 +13,9 @@ from . import bounds
 from ._numerics.arguments import Array, real, reals, whole
 from ._numerics.edges import quietly, weighted
 from .analysis import Analysis, analyze
-from .compare.table import compare_bounds
+from .bench.gallery import standard_problems
+from .bench.table import compare_bounds
 from .divergences import js_divergence
-from .learners import EWRM, Gibbs
 from .problem import Information, TransferProblem
 
 SIGMA = 2  # the loss lies in [0, 4]
@@ -86,6 +85,9 @@ def gallery() -> dict[str, Analysis]:
     moved threshold      A `Gibbs` classifier, where the domains disagree on a label
     normal, no shift     The mean of 10 standard normal samples: the loss has no range
     normal, shifted      The mean of 30, for a target whose mean is 1
+    noisy labels         An `EWRM` classifier, where only the features shift: KL is finite
+    400 samples          The mean of 300 + 100 tosses, with biases of 0.2 and 0.21
+    best pair            `EWRM` picks the two commonest of five outcomes, with no shift
     ==================== ==================================================================
 
     Examples
@@ -94,33 +96,8 @@ def gallery() -> dict[str, Analysis]:
     >>> round(example.gallery()["normal, no shift"].gap, 4)
     0.2
     """
-    from scipy.stats import norm  # slow to load
-
-    low, fair, high = ({0: 1 - bias, 1: bias} for bias in (0.45, 0.5, 0.55))
-    harmless = TransferProblem({0: 0.4, 1: 0.6}, {2: 0.4, 3: 0.6}, 20, n_target=10, gamma=0.3)
-    from_1 = {(0, 0): 0.4, (1, 1): 0.3, (2, 1): 0.3}  # pairs of a feature and its label
-    from_2 = {(0, 0): 0.3, (1, 0): 0.3, (2, 1): 0.4}
-    moved = TransferProblem(from_1, from_2, 4, n_target=2, gamma=0.5)
-    copier = Gibbs([0, 1], operator.ne, np.log(0.55 / 0.45))
-    return {
-        "Figure 1": analyze(source_only(30)),
-        "Figure 2": analyze(example_problem()),
-        "coins, shift": analyze(TransferProblem(low, high, 1), EWRM([0], operator.ne)),
-        "coins, overfitting": analyze(TransferProblem(fair, fair, 1), copier),
-        "harmless shift": analyze(harmless, EWRM([0, 1], _wrong_parity)),
-        "moved threshold": analyze(moved, Gibbs(range(4), _wrong_side, 5)),
-        "normal, no shift": analyze(TransferProblem(norm(), norm(), 10)),
-        "normal, shifted": analyze(TransferProblem(norm(), norm(1), 30)),
-    }
-
-
-def _wrong_parity(w: int, z: int) -> bool:
-    return w != z % 2
-
-
-def _wrong_side(threshold: int, z: tuple[int, int]) -> bool:
-    feature, label = z
-    return (feature >= threshold) != label
+    figures = {"Figure 1": analyze(source_only(30)), "Figure 2": analyze(example_problem())}
+    return figures | standard_problems()
 
 
 def figure1_data(

@@ -5,8 +5,7 @@ Each function returns axes, which show their figure as a notebook's last line.
 
 import io
 import logging
-import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.mathtext import MathTextParser
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
+from .bench.marks import marks_of
+from .bench.typesetting import MATHS, three_digits
 from .example import SIGMA, Point, Table, figure2_overlay
-from .leagues import TIE, closeness
 from .problem import TransferProblem
 
 # Okabe and Ito's palette, each colour backed by a dash pattern.
@@ -186,16 +188,13 @@ def bars(
     return axes
 
 
-def _short(value: float) -> str:
-    return f"{value:.3f}" if abs(value) < 1 else f"{value:#.3g}".removesuffix(".")
-
-
 @_styled
 def league(table: Any) -> Axes:
-    """Draw a `league_table`, or any DataFrame of bounds by problem with the truth last.
+    """Draw a `league_table`, or any DataFrame that `standings` can read.
 
-    The winners of `standings` are bold, and the closer a bound comes to them, the darker it is.
-    A false bound is orange, and crossed. One that says no more than the first row is white.
+    The winners are bold, and the closer a bound comes to them, the darker it is. A false bound
+    is orange, and crossed. One that is false elsewhere, or no better than ``trivial``, is
+    white. Names may have maths between dollar signs.
 
     Examples
     --------
@@ -203,24 +202,51 @@ def league(table: Any) -> Axes:
     >>> from jsbounds.plots import league
     >>> axes = league(pd.DataFrame({"coin": {"trivial": 1, "mine": 0.2, "true gap": 0.1}}))
     """
-    values, shares = table.to_numpy(float), closeness(table)
-    is_useful = (values[:-1] < values[0]) | (shares < 0)
-    shades = np.vstack([np.where(is_useful, 0.1 + 0.9 * shares, 0), np.zeros(len(table.T))])
-    (axes,) = panels("", "", height=0.27 * len(table))
-    axes.imshow(shades, cmap=_SHADES, vmin=0, vmax=1, aspect="auto")
-    for (row, column), value in np.ndenumerate(values):
-        text = "" if np.isnan(value) else _short(value).replace("inf", "∞").replace("-", "−")
-        share = shares[row, column] if row < len(shares) else 0
-        look: Any = {"size": 8.5, "weight": "bold" if share > TIE else "normal"}
-        axes.text(column, row, "✗" * int(share < 0) + text, ha="center", va="center", **look)
-    headers = [textwrap.fill(str(name), 9, break_long_words=False) for name in table]
-    axes.set_xticks(range(len(table.columns)), headers, size=8, parse_math=False)
-    axes.set_yticks(range(len(table)), table.index, size=9.5, parse_math=False)
+    marks = marks_of(table)
+    bounds, truths = (part.to_numpy(float, na_value=np.nan) for part in marks[:2])
+    trivial = np.fmin.reduce(bounds[marks.bounds.index.isin(["trivial"])], initial=np.inf)
+    shades = np.where(bounds < trivial, marks.closeness, 0) - marks.is_false
+    (axes,) = panels("", "")
+    axes.imshow(
+        np.vstack([shades, 0 * np.isnan(truths)]), _SHADES, vmin=0, vmax=1, aspect="auto"
+    )
+    for (row, column), value in np.ndenumerate(np.vstack([bounds, truths])):
+        text = three_digits(value).replace("inf", "∞").replace("-", "−")
+        is_bound = row < len(bounds)
+        text = "✗" + text if is_bound and marks.is_false[row, column] else text
+        weight = "bold" if is_bound and marks.wins[row, column] else "normal"
+        axes.text(column, row, text, ha="center", va="center", size=9, weight=weight)
+    names = [*marks.bounds.index, *marks.truths.index]
     axes.xaxis.tick_top()
+    slant: Any = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(table.columns)), map(_label, table.columns), size=10, **slant)
+    axes.set_yticks(range(len(names)), map(_label, names), size=10)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    axes.axhline(len(table) - 1.5, **STYLE["truth"], lw=1)
+    axes.axhline(len(bounds) - 0.5, **STYLE["truth"], lw=1)
+
+    cell, name, header = map(
+        _inches, (axes.texts, axes.get_yticklabels(), axes.get_xticklabels())
+    )
+    width = name + max(len(table.columns) * (cell + 0.07), 2) + 0.6 * header
+    axes.figure.set_size_inches(width, header + 0.26 * len(names) + 0.2)  # type: ignore[union-attr]
     return axes
+
+
+def _inches(texts: Iterable[Text]) -> float:
+    """Return the width of the widest text."""
+    return max((t.get_window_extent().width / t.figure.dpi for t in texts), default=0)
+
+
+def _label(name: Any) -> str:
+    """Keep the maths in a name, if Matplotlib can set it. Any other dollar sign is text."""
+    parts = MATHS.split(str(name))
+    parts[::2] = (text.replace("$", r"\$") for text in parts[::2])
+    try:
+        MathTextParser("path").parse("".join(parts[1::2]) or "x")
+    except ValueError:
+        return str(name).replace("$", r"\$")
+    return "".join(parts)
 
 
 @_styled

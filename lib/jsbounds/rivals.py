@@ -1,4 +1,4 @@
-"""Nine other bounds on the average gap (4), for `compare_bounds` and `worst_case`.
+"""Other bounds on the average gap (4), for `compare_bounds` and `worst_case`.
 
 They are our derivations in the paper's setting, in the style of the works named, and not
 quotations. σ is half the loss's range. J is a domain's joint law of (W, Z_i), and q is the
@@ -12,9 +12,16 @@ from ._numerics.grouping import blocks
 from ._numerics.limits import NotApplicableError
 from ._numerics.minima import least_over_alpha
 from .analysis import Analysis
-from .compare.baselines import Bound, by_domain, finite_loss_bounds, half_range, resolved_laws
+from .compare.baselines import (
+    Bound,
+    by_domain,
+    finite_loss_bounds,
+    half_range,
+    resolved_laws,
+    surplus,
+)
 from .compare.sharp import sharp_bound
-from .compare.supersample import differences, plain_js, with_ghost
+from .compare.supersample import differences, plain_js, swapped_js
 from .divergences import entropy, from_mixture
 
 BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
@@ -111,8 +118,8 @@ def wasserstein(analysis: Analysis) -> float:
     lipschitz = (abs(np.diff(analysis.laws.loss[:, order])) / steps).max(axis=1, initial=0)
 
     def transport(joint: Array) -> float:
-        surplus = joint - np.outer(joint.sum(axis=1), analysis.masses[1])  # P_W (q − P′)
-        crossing = abs(surplus[:, order].cumsum(axis=1)[:, :-1])  # the mass over each step
+        more = surplus(joint, analysis.masses[1])  # P_W (q − P′)
+        crossing = abs(more[:, order].cumsum(axis=1)[:, :-1])  # the mass over each step
         return float(lipschitz @ crossing @ steps)
 
     return by_domain(analysis, transport)
@@ -140,7 +147,7 @@ def variance(analysis: Analysis) -> float:
         given, loss = joint[seen] / p_w[seen, None], analysis.laws.loss[seen]
         middle = (given + target) / 2
         mean = (middle * loss).sum(axis=1, keepdims=True)
-        deviation = np.linalg.norm((loss - mean) * np.sqrt(middle), axis=1)
+        deviation = np.hypot.reduce((loss - mean) * np.sqrt(middle), axis=1, initial=0)
         chi_square = ((given - target) ** 2 / np.where(middle > 0, middle, 1)).sum(axis=1)
         return float(p_w[seen] @ (deviation * np.sqrt(chi_square)))
 
@@ -208,8 +215,7 @@ def cmi(analysis: Analysis) -> float:
     """
 
     def root_js(joint: Array) -> float:
-        q = with_ghost(joint, analysis.masses[1])
-        return float(np.sqrt(2 * plain_js(q, q.swapaxes(1, 2))))
+        return float(np.sqrt(2 * swapped_js(joint, analysis.masses[1])))
 
     return 2 * half_range(analysis) * by_domain(analysis, root_js)
 
@@ -234,10 +240,9 @@ def loss_difference(analysis: Analysis) -> float:
     """
 
     def cauchy_schwarz(joint: Array) -> float:
-        x, up, down = differences(with_ghost(joint, analysis.masses[1]), analysis.laws.loss)
-        root_mean_square = np.hypot.reduce(x * np.sqrt(up + down), initial=0)
-        js = plain_js(np.append(up, down), np.append(down, up)) if x.size else 0
-        return float(root_mean_square * np.sqrt(2 * js))
+        law = differences(joint, analysis.masses[1], analysis.laws.loss)
+        root_mean_square, js = law.moments()
+        return float(root_mean_square * np.sqrt(2 * js) + law.lost)
 
     return by_domain(analysis, cauchy_schwarz)
 
@@ -254,7 +259,8 @@ def _along_the_line(analysis: Analysis) -> tuple[list[int], Array]:
     return points.argsort().tolist(), steps
 
 
-ALL: dict[str, Bound] = {
-    bound.__name__: bound
-    for bound in [discrepancy, whole_sample, joint_js, wasserstein, variance, untied, sharp]
-} | {"cmi": cmi, "loss_difference": loss_difference}
+ALL: dict[str, Bound] = {  # this module's own public functions
+    name: thing
+    for name, thing in dict(globals()).items()
+    if getattr(thing, "__module__", None) == __name__ and not name.startswith("_")
+}

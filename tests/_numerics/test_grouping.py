@@ -8,6 +8,7 @@ from scipy import special, stats
 
 import jsbounds as jb
 from jsbounds import tilting
+from jsbounds._numerics.grouping import clusters
 from jsbounds._numerics.limits import TooLargeError
 
 P, Q = {0: 0.48, 1: 0.52}, {1: 0.5, 2: 0.5}
@@ -107,3 +108,8 @@ def test_the_smallest_sigma_is_just_above_the_best_of_a_fine_grid():
         cgf = special.logsumexp(np.log(q) + tilts[..., None] * (f - q @ f), axis=-1)
         scanned = np.sqrt(np.max(2 * cgf / tilts**2))
         assert 1 - 1e-9 < tilting.smallest_sigma(q, f) / scanned < 1 + 1e-5
+
+
+def test_close_values_are_merged_and_do_not_chain():
+    values = np.array([0, 0.1, 5, 5.6, 6.2, 6.8, 7.4, 7.5, 20, 21, 30])
+    assert values[clusters(values, np.ones(11))].tolist() == [0, 5, 6.2, 7.4, 20, 21, 30]

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import tracemalloc
 from collections import defaultdict
 from fractions import Fraction
 
@@ -12,6 +13,7 @@ import jsbounds as jb
 import reference
 from jsbounds import rivals
 from jsbounds._numerics.limits import TooLargeError
+from jsbounds.compare import supersample
 from jsbounds.example import gallery
 
 
@@ -94,7 +96,20 @@ def test_a_simulation_must_resolve_the_law_and_a_large_one_is_refused(bound):
         jb.TransferProblem(many, many, 1),
         jb.EWRM([0, 1], lambda w, z: w != z % 2),
     )
-    with pytest.raises(TooLargeError, match="2 hypotheses and 4,000 outcomes"):
-        bound(jb.analyze(problem, learner))
+    with pytest.raises(TooLargeError, match="4,000"):
+        bound(jb.analyze(problem, jb.EWRM([0], max)))
     with pytest.raises(jb.NotApplicableError, match="cannot resolve"):
         bound(jb.simulate(problem, learner, repeats=50))
+
+
+@pytest.mark.parametrize("bound", [rivals.cmi, rivals.loss_difference])
+def test_the_memory_is_within_what_the_limit_was_checked_for(bound, monkeypatch):
+    many, table = dict.fromkeys(range(300), 1 / 300), np.random.default_rng(0).random((5, 300))
+    run = jb.analyze(jb.TransferProblem(many, many, 1), jb.Gibbs(range(5), table.item, 1))
+    expected, claimed = bound(run), []
+    monkeypatch.setattr(supersample, "require", lambda *_, memory, **k: claimed.append(memory))
+    tracemalloc.start()
+    assert bound(run) == expected
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert max(claimed) / 3 < peak <= max(claimed)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arguments import Array
 from .limits import require
@@ -70,6 +71,19 @@ def merged_points(logs: Array) -> Array:
     keys = np.array([np.sign(log_ratio), _bin(abs(log_ratio))])
     starts = np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0))
     return np.asarray(np.logaddexp.reduceat(logs, np.flatnonzero(starts), axis=1))
+
+
+def clusters(values: Array, width: Array) -> NDArray[np.intp]:
+    """Return where each run of nearly equal values starts, among values that are sorted.
+
+    A run is no wider than about `width`, so that close values cannot chain into one.
+    """
+    is_start = np.diff(values, prepend=-np.inf) > width
+    later = np.flatnonzero(~is_start)
+    firsts = np.maximum.accumulate(np.where(is_start[later - 1], later - 1, 0))
+    steps = (values[later] - values[firsts]) // width[firsts].clip(5e-324)
+    is_start[later] = (steps > 0) & (is_start[later - 1] | (np.diff(steps, prepend=0) != 0))
+    return np.flatnonzero(is_start)
 
 
 def _bin(values: Array) -> Array:

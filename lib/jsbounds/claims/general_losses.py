@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import bounds
 from ..analysis import analyze
-from ..compare.table import compare_bounds
+from ..bench.table import compare_bounds
 from ..divergences import kl_divergence
 from ..learners import EWRM
 from ..problem import TransferProblem

@@ -1,7 +1,7 @@
 """The book's own theorems, checked as the paper's are."""
 
 from .. import rivals
-from ..compare.table import compare_bounds
+from ..bench.table import compare_bounds
 from ..example import source_only
 from ..proof import attaining
 from .trials import chosen, trials

@@ -8,7 +8,7 @@ from scipy.special import kl_div
 
 from .. import bounds, example
 from ..analysis import analyze
-from ..compare.table import compare_bounds
+from ..bench.table import compare_bounds
 from ..divergences import js_divergence, kl_divergence
 from ..example import SIGMA, Table, example_problem, source_only
 from . import verdicts as v

@@ -1,4 +1,4 @@
-"""Other bounds on the same gap, the table that shows them, and the search that tests them.
+"""What the bounds of the bench are made of: the paper's own, its baselines, and our tools.
 
 It may import `tilting`, `analysis` and all below them.
 """

@@ -1,4 +1,4 @@
-"""The bounds that `compare_bounds` always shows, each a function of an analysis."""
+"""The paper's bounds, their refinements and its baselines, each a function of an analysis."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from .. import tilting
-from .._numerics.arguments import Array
+from .._numerics.arguments import Array, function
 from .._numerics.edges import weigh
 from .._numerics.limits import NotApplicableError
 from ..analysis import Analysis
@@ -17,6 +17,7 @@ from ..learners import EWRM, Laws
 from ..problem import Information
 from .cgfs import TrueCgf, true_cgf_of
 from .sharp import sharp_bound
+from .sigmas import at_least_sigma
 
 Bound = Callable[[Analysis], float]
 
@@ -48,14 +49,23 @@ def finite_loss_bounds(analysis: Analysis) -> tuple[float, float]:
     return analysis.loss_bounds
 
 
-def _range(analysis: Analysis) -> float:
+def trivial(analysis: Analysis) -> float:
+    """Return the loss's range, which no gap and no excess risk can pass."""
     low, high = analysis.loss_bounds
     return high - low
 
 
+def surplus(joint: Array, masses: Array) -> Array:
+    """Return a joint law less the product of P_W and these masses."""
+    more, mode = joint - np.outer(joint.sum(axis=1), masses), masses.argmax()
+    more[:, mode] = 0  # each row sums to 0, and 1 − 1 would lose a tiny mass
+    more[:, mode] = -more.sum(axis=1)
+    return np.asarray(more)
+
+
 def _from_product(joint: Array, masses: Array) -> float:
     """Return the L1 distance from a joint law to the product of P_W and these masses."""
-    return float(abs(joint - np.outer(joint.sum(axis=1), masses)).sum())
+    return float(abs(surplus(joint, masses)).sum())
 
 
 def _kl(analysis: Analysis) -> float:
@@ -65,7 +75,9 @@ def _kl(analysis: Analysis) -> float:
     return float(weigh(sigma, terms.sum()))
 
 
-def _phi(analysis: Analysis) -> float:
+def phi(analysis: Analysis) -> float:
+    """Pay the largest loss for the L1 distances of shift and of dependence."""
+
     def distance(joint: Array) -> float:
         own = joint.sum(axis=0)
         return _from_product(joint, own) + float(abs(own - analysis.masses[1]).sum())
@@ -73,7 +85,8 @@ def _phi(analysis: Analysis) -> float:
     return max(map(abs, finite_loss_bounds(analysis))) * by_domain(analysis, distance)
 
 
-def _total_variation(analysis: Analysis) -> float:
+def total_variation(analysis: Analysis) -> float:
+    """Centre the loss, and pay for both distances at once."""
     sigma = half_range(analysis)
     return sigma * by_domain(analysis, lambda joint: _from_product(joint, analysis.masses[1]))
 
@@ -89,14 +102,24 @@ def _tilted(term: tilting.Term, analysis: Analysis) -> float:
     return by_domain(analysis, lambda joint: tilting.at_best_mixture(term, joint, loss, masses))
 
 
-def _or_unbounded(bounded: Bound, unbounded: Callable[[TrueCgf], float]) -> Bound:
+def _or_unbounded(
+    bounded: Bound, unbounded: Callable[[TrueCgf], float], analysis: Analysis
+) -> float:
     """Let the true CGF stand in for σ where the loss has no range."""
+    has_range = trivial(analysis) < math.inf
+    return bounded(analysis) if has_range else unbounded(true_cgf_of(analysis))
 
-    def bound(analysis: Analysis) -> float:
-        has_range = _range(analysis) < math.inf
-        return bounded(analysis) if has_range else unbounded(true_cgf_of(analysis))
 
-    return bound
+kl = partial(_or_unbounded, _kl, TrueCgf.kl)
+js = partial(_or_unbounded, _js, TrueCgf.js)
+js_best = partial(_or_unbounded, partial(_js, best=True), TrueCgf.js_best)
+with_exact_cgf = partial(_or_unbounded, partial(_tilted, tilting.exact_cgf), TrueCgf.exact_cgf)
+by_hypothesis = partial(_tilted, tilting.per_hypothesis)
+
+
+def least_sigma(analysis: Analysis) -> float:
+    """Return the tuned (8) with the least σ that Assumption III.1 allows."""
+    return at_least_sigma(analysis)[0]
 
 
 def _require_ewrm(analysis: Analysis) -> None:
@@ -105,11 +128,16 @@ def _require_ewrm(analysis: Analysis) -> None:
         raise NotApplicableError("the learner is not EWRM")
 
 
-def _eq_14(analysis: Analysis, *, best: bool = False) -> float:
+def eq_14(analysis: Analysis, *, best: bool = False) -> float:
+    """Return Eq. (14), capped at the range as its rivals are."""
     _require_ewrm(analysis)
     sigma, problem, info = half_range(analysis), analysis.problem, analysis.information
     alpha1, alpha2 = best_alphas(problem, info, quantity="excess_risk") if best else (0.5, 0.5)
-    return float(excess_risk_bound(problem, info, sigma, alpha1=alpha1, alpha2=alpha2))
+    bound = excess_risk_bound(problem, info, sigma, alpha1=alpha1, alpha2=alpha2)
+    return min(float(bound), trivial(analysis))
+
+
+eq_14_best = partial(eq_14, best=True)
 
 
 def for_excess_risk(bound: Bound) -> Bound:
@@ -127,35 +155,12 @@ def for_excess_risk(bound: Bound) -> Bound:
     >>> round(jb.for_excess_risk(jb.rivals.variance)(gallery()["Figure 2"]), 3)
     0.896
     """
-
-    def with_shift(analysis: Analysis) -> float:
-        _require_ewrm(analysis)
-        silent = Information(0, target=0)  # at which the sharp bound is γ·r·TV
-        shift = sharp_bound(analysis.problem, silent, finite_loss_bounds(analysis))
-        return min(bound(analysis) + shift, _range(analysis))
-
-    return with_shift
+    function("bound", bound)
+    return partial(_with_shift, bound)
 
 
-def _sharp(analysis: Analysis) -> float:
-    return sharp_bound(analysis.problem, analysis.information, analysis.loss_bounds)
-
-
-BY_QUANTITY: dict[str, dict[str, Bound]] = {
-    "gap": {
-        "trivial": _range,
-        "kl": _or_unbounded(_kl, TrueCgf.kl),
-        "phi": _phi,
-        "total_variation": _total_variation,
-        "js": _or_unbounded(_js, TrueCgf.js),
-        "js_best": _or_unbounded(partial(_js, best=True), TrueCgf.js_best),
-        "exact_cgf": _or_unbounded(partial(_tilted, tilting.exact_cgf), TrueCgf.exact_cgf),
-        "per_hypothesis": partial(_tilted, tilting.per_hypothesis),
-    },
-    "excess_risk": {
-        "trivial": _range,
-        "js": _eq_14,
-        "js_best": partial(_eq_14, best=True),
-        "sharp": for_excess_risk(_sharp),
-    },
-}
+def _with_shift(bound: Bound, analysis: Analysis) -> float:
+    _require_ewrm(analysis)
+    silent = Information(0, target=0)  # at which the sharp bound is γ·r·TV
+    shift = sharp_bound(analysis.problem, silent, finite_loss_bounds(analysis))
+    return min(bound(analysis) + shift, trivial(analysis))

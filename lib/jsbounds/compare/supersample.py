@@ -1,39 +1,86 @@
 """A training sample beside its ghost: the laws that the supersample bounds compare."""
 
+from typing import NamedTuple
+
 import numpy as np
+import scipy  # its parts load on first use
 
 from .._measures.distributions import log
 from .._numerics.arguments import Array
 from .._numerics.exact import ROUGH_PRECISION
+from .._numerics.grouping import blocks, clusters
 from .._numerics.limits import require
-from ..divergences import from_mixture
+from ..divergences import MIXTURE_COST, from_mixture
 
-BYTES = 100  # for each triple of a hypothesis, a sample and a ghost
-ROUND_OFF = 1e-14  # of a difference, as a share of the two losses
-
-
-def with_ghost(joint: Array, target: Array) -> Array:
-    """Return Q[w, z, z′]: the law of W, a training sample and a fresh target sample."""
-    what = f"a supersample of {len(joint):,} hypotheses and {len(target):,} outcomes"
-    require(what, "Use fewer of either.", memory=BYTES * joint.size * len(target))
-    return joint[:, :, None] * target
+GHOST_BYTES, PAIR_BYTES = 200, 100  # for each pair of outcomes, and of losses
+SAME_LOSS = 1e-14  # two losses that differ by this share of their size are equal
 
 
 def plain_js(p: Array, q: Array) -> float:
-    """Return Eq. (6) at (0.5, 0.5), for masses of any shape."""
+    """Return Eq. (6) at (0.5, 0.5), for masses of any shape. It adds over parts of them."""
     return float(sum(from_mixture(log(np.array([p.ravel(), q.ravel()])), 0.5)) / 2)
 
 
-def differences(q: Array, loss: Array) -> tuple[Array, Array, Array]:
-    """Return each value x > 0 of |l(w, z′) − l(w, z)|, and the chances of +x and of −x."""
-    w, z, ghost = np.nonzero(q)
-    delta = loss[w, ghost] - loss[w, z]
-    noise = ROUND_OFF * np.maximum(abs(loss[w, ghost]), abs(loss[w, z]))
-    order = np.argsort(abs(delta))
+def swapped_js(joint: Array, ghost: Array) -> float:
+    """Return JS(Q, Q°), where Q[w, z, z′] is a joint law of (W, Z_i) times the ghost's law."""
+    pairs = len(ghost) ** 2
+    require(
+        f"a supersample of {len(joint):,} hypotheses and {len(ghost):,} outcomes",
+        "Use fewer of either.",
+        memory=GHOST_BYTES * pairs,
+        operations=MIXTURE_COST * pairs * len(joint),
+    )
+    parts = (joint[rows, :, None] * ghost for rows in blocks(len(joint), pairs))
+    return sum(plain_js(q, q.swapaxes(1, 2)) for q in parts)
+
+
+class Differences(NamedTuple):
+    """The law of Δ = l(W, Z′) − l(W, Z), apart from Δ = 0."""
+
+    sizes: Array  # each value of |Δ|
+    up: Array  # the chance of that value, with a plus
+    down: Array  # and with a minus
+    lost: float  # what the mean of Δ lost when nearly equal values were merged
+
+    def moments(self) -> tuple[float, float]:
+        """Return the root of E[Δ²], and JS(Δ, −Δ)."""
+        signs = np.array([self.up, self.down])
+        js = sum(plain_js(signs[:, k], signs[::-1, k]) for k in blocks(len(self.sizes), 4))
+        return np.hypot.reduce(self.sizes * np.sqrt(self.up + self.down), initial=0), js
+
+
+def differences(joint: Array, ghost: Array, loss: Array) -> Differences:
+    """Return the law of Δ, from a joint law of (W, Z_i) and the ghost's law."""
+    delta, masses, noise = _pairs_of_losses(joint, ghost, loss)
+    mean, order = delta @ masses, np.argsort(abs(delta))
     order = order[abs(delta[order]) > noise[order]]
-    x, is_positive, masses = abs(delta[order]), delta[order] > 0, q[w, z, ghost][order]
+    delta, masses, noise = delta[order], masses[order], noise[order]
     # Values that differ only by round-off are one value, or their signs would not cancel.
-    is_new = np.diff(x, prepend=-np.inf) > 10.0**-ROUGH_PRECISION * x + noise[order]
-    value = is_new.cumsum() - 1
-    up, down = (np.bincount(value, masses * sign) for sign in (is_positive, ~is_positive))
-    return x[is_new], up.astype(float), down.astype(float)
+    noise += 10.0**-ROUGH_PRECISION * abs(delta)
+    starts = clusters(abs(delta), noise)
+    up, down = (np.add.reduceat(masses * sign, starts) for sign in (delta > 0, delta < 0))
+    sizes = abs(delta[starts])
+    return Differences(sizes, up, down, max(mean - sizes @ (up - down), 0))
+
+
+def _pairs_of_losses(joint: Array, ghost: Array, loss: Array) -> tuple[Array, Array, Array]:
+    """Return Δ for each pair of losses, with its chance and its round-off.
+
+    Outcomes count only through their losses, so they may be many.
+    """
+    values, level = np.unique(loss, return_inverse=True)
+    cells = np.arange(len(loss)).repeat(len(ghost)), level.ravel()
+    trained, fresh = (  # P(W = w, l(w, Z) = v), and P(l(w, Z′) = v) for each w
+        scipy.sparse.csr_array((masses.ravel(), cells))
+        for masses in (joint, np.broadcast_to(ghost, joint.shape))
+    )
+    products = int(np.sum(np.diff(fresh.indptr).astype(int) ** 2))
+    require(
+        f"the differences between {len(values):,} losses",
+        "Use fewer hypotheses or outcomes, or round the loss.",
+        memory=PAIR_BYTES * min(products, len(values) ** 2),
+        operations=10 * products,
+    )
+    pairs = (trained.T @ fresh).tocoo()
+    own, new = values[pairs.row], values[pairs.col]
+    return new - own, pairs.data, SAME_LOSS * np.maximum(abs(own), abs(new))

@@ -8,7 +8,7 @@ import jsbounds as jb
 import reference
 from jsbounds import rivals, worst_case
 from jsbounds._numerics.limits import NotApplicableError
-from jsbounds.compare.specimens import SHAPES
+from jsbounds.bench.specimens import SHAPES
 
 
 def eq_8(analysis):
@@ -119,7 +119,7 @@ def test_problems_that_a_bound_declines_are_skipped():
 
 @pytest.mark.parametrize(
     ("failure", "message"),
-    [(lambda: 1 / 0, "raised ZeroDivisionError"), (lambda: math.nan, "got nan")],
+    [(lambda: {}["x"], "raised KeyError"), (lambda: "1", "must return a number")],
 )
 def test_a_broken_bound_is_shown_the_problem_that_broke_it(failure, message, capsys):
     gaps = []
@@ -249,3 +249,26 @@ def test_a_verdict_says_what_a_low_effort_left_out():
     assert found.verdict.startswith("not refuted, with a ratio of ")
     assert all(kind in found.verdict for kind in ("memorisers", "100,000 samples"))
     assert worst_case(lambda analysis: 0, effort=0.01).verdict == "refuted"
+
+
+def kl_as_printed(analysis):
+    problem, info = analysis.problem, analysis.information
+    sigma, gamma = np.ptp(analysis.loss_bounds) / 2, problem.gamma
+    source = np.sqrt(2 * (info.source + jb.kl_divergence(problem.source, problem.target)))
+    return gamma * sigma * source + (1 - gamma) * sigma * np.sqrt(2 * info.target)
+
+
+def test_a_problem_on_which_a_formula_has_no_value_is_skipped_and_counted():
+    found = worst_case(kl_as_printed, effort=0.25)
+    assert not found.refuted and f"no value on {found.undefined} of the" in found.verdict
+    assert worst_case(lambda a: 0.1 / a.problem.n_target if a.gap < 0.5 else 1 / 0).refuted
+    with pytest.raises(ValueError, match=r"(?s)got nan.*TransferProblem"):
+        worst_case(lambda analysis: math.nan, effort=0)
+
+
+@pytest.mark.parametrize("effort", [0, 0.25])
+def test_at_any_effort_it_finds_the_learners_and_sizes_that_a_bound_applies_to(effort):
+    found = worst_case(jb.for_excess_risk(lambda a: 0), quantity="excess_risk", effort=effort)
+    assert isinstance(found.learner, jb.EWRM) and found.refuted == bool(effort)
+    late = worst_case(lambda a: 0 if a.problem.n_source > 200 else math.inf, effort=effort)
+    assert late.refuted

@@ -7,21 +7,20 @@ import itertools
 import math
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import scipy  # its parts load on first use
 
-from .._numerics.arguments import Array, function, one_of, real, whole
+from .._numerics.arguments import Array, function, instance, one_of, real, whole
 from .._numerics.limits import NotApplicableError, TooLargeError
+from .._numerics.progress import progress_bar
 from ..analysis import analyze
 from ..learners import EWRM, Gibbs
 from ..problem import TransferProblem
-from .baselines import Bound
+from .quantities import AnyBound, BoundError, Quantity, UndefinedError, answer_of, looked_up
 from .specimens import DECIMALS, LEARNERS, Shape, Specimen
-from .table import BoundError, checked
 
 MARGIN = 1e-6  # by which the quantity must exceed the bound, far above round-off
 CLEAR = 1.01  # a ratio that ends the search
@@ -36,25 +35,23 @@ class WorstCase:
 
     Attributes
     ----------
-    gap, bound : float
-        The exact average gap (4), and the value of the bound.
-    quantity : str
-        What the bound was tested against. `value` is its exact value.
+    value, bound : float
+        The exact value of the quantity, and that of the bound.
+    gap : float
+        The exact average gap (4).
     untried : tuple of str
         The kinds of problem that a low `effort` left out.
+    undefined : int
+        The number of problems that were skipped because the formula had no value.
     """
 
     specimen: Specimen
-    gap: float
+    quantity: Quantity
+    value: float
     bound: float
-    quantity: str
-    excess_risk: float
+    gap: float
     untried: tuple[str, ...] = ()
-
-    @property
-    def value(self) -> float:
-        """The quantity that the bound claims to bound."""
-        return float(getattr(self, self.quantity))
+    undefined: int = 0
 
     @property
     def problem(self) -> TransferProblem:
@@ -93,16 +90,17 @@ class WorstCase:
         word = "refuted" if self.refuted else "not refuted"
         ratio = f", with a ratio of {self.ratio:.{places}f}" if self.bound > 0 else ""
         left_out = f" (this effort left out: {'; '.join(self.untried)})" if self.untried else ""
-        return word + ratio + left_out
+        no_value = f" (it had no value on {self.undefined:,} of the problems, as with 0·∞)"
+        return word + ratio + left_out + no_value * bool(self.undefined)
 
     def __repr__(self) -> str:
         caveat = "That proves nothing: the search tries only some small problems. "
         text = (
             f"{self.verdict.capitalize()}. {'' if self.refuted else caveat}On the problem "
-            f"below, the {self.quantity.replace('_', ' ')} is {self.value:.6g}."
+            f"below, the {self.quantity.name} is {self.value:.6g}."
         )
         comment = textwrap.indent(textwrap.fill(text, 76), "# ")
-        code = self.specimen.code(self.quantity)
+        code = self.specimen.code(self.quantity.code)
         return f"{comment}\n\n{code}  # the bound was {self.bound:.6g}"
 
 
@@ -110,12 +108,13 @@ Attempt = Callable[[Specimen], WorstCase | None]
 
 
 def worst_case(
-    bound: Bound,
+    bound: AnyBound,
     *,
-    quantity: str = "gap",
+    quantity: Quantity | str = "gap",
     learners: str = "any",
     seed: int = 0,
     effort: float = 1,
+    progress: bool = True,
 ) -> WorstCase:
     """Search small problems and learners for the largest ratio of the gap (4) to a bound.
 
@@ -131,7 +130,8 @@ def worst_case(
     bound : function
         It takes an `Analysis` and returns a number. To skip a problem outside its
         assumptions, it returns ``inf`` or raises `NotApplicableError`. If it skips a whole
-        kind, it meets that kind again without target samples, and without shift.
+        kind, it meets that kind again with EWRM, without target samples, and without shift.
+        Where it is NaN or divides by 0, the problem is skipped, and counted in the verdict.
     quantity : "gap" or "excess_risk", optional
         What the bound claims to bound: Eq. (4) or Eq. (11), on average.
     learners : "any", "ewrm" or "gibbs", optional
@@ -142,6 +142,8 @@ def worst_case(
         The length of the search. At 1 it makes two climbs on each of about twenty kinds of
         problem, and calls the bound some 4,000 times. Below 0.5 it leaves out the later kinds,
         and the verdict names them.
+    progress : bool, optional
+        Whether a search that passes two seconds shows a progress bar.
 
     Returns
     -------
@@ -152,8 +154,8 @@ def worst_case(
     Raises
     ------
     ValueError
-        If the bound raises an error or returns NaN. The message has the problem, as code.
-        Also if the bound skips every problem.
+        If the bound raises another error, or never has a value. The message has the problem,
+        as code. Also if the bound skips every problem.
 
     Examples
     --------
@@ -167,43 +169,62 @@ def worst_case(
     True
     """
     function("bound", bound)
-    one_of("quantity", quantity, ("gap", "excess_risk"))
     one_of("learners", learners, LEARNERS)
+    instance("progress", progress, bool)
     rng = np.random.default_rng(whole("seed", seed, 0))
     shapes = LEARNERS[learners]
     climbs = max(1, round(2 * len(shapes) * real("effort", effort, 0, 1000)))
-    attempt = partial(_attempt, checked(bound), quantity)
-    found = []
-    for shape in itertools.islice(itertools.cycle(shapes), climbs):
-        # A bound that declines a shape may be claimed only without target samples or shift.
-        cases = (_climb(attempt, variant, rng) for variant in shape.variants())
-        if case := next(filter(None, cases), None):
-            found.append(case)
-            if case._score >= CLEAR:
+    attempt = _Attempts(bound, looked_up(quantity))
+    found: list[WorstCase] = []
+    with progress_bar(climbs, progress) as bar:
+        for done, shape in enumerate(itertools.cycle(shapes), 1):
+            # A bound that declines a shape may be claimed only for a part of its kind.
+            variants = shape.variants(with_ewrm=learners == "any")
+            if case := next(filter(None, (_climb(attempt, v, rng) for v in variants)), None):
+                found.append(case)
+            bar.update()
+            # Until the bound has applied once, no kind is left out, however low the effort.
+            if done >= (climbs if found else len(shapes)) or _rank(case) >= CLEAR:
                 break
     if not found:
-        raise NotApplicableError("on every problem tried, the bound was inf or did not apply")
+        never = NotApplicableError("on every problem tried, the bound was inf or did not apply")
+        raise attempt.undefined[0] if attempt.undefined else never
     best = _shortened(attempt, max(found, key=_rank))
-    untried = dict.fromkeys(shape.kind for shape in shapes[climbs:])
-    return best if best.refuted else replace(best, untried=tuple(untried))
+    if best.refuted:
+        return best
+    untried = dict.fromkeys(shape.kind for shape in shapes[done:])
+    return replace(best, untried=tuple(untried), undefined=len(attempt.undefined))
 
 
 def _rank(case: WorstCase | None) -> float:
     return -math.inf if case is None else case._score
 
 
-def _attempt(bound: Bound, quantity: str, specimen: Specimen) -> WorstCase | None:
-    """Evaluate the bound on one problem. Return None where it says nothing."""
-    analysis = analyze(specimen.problem(), specimen.learner())
-    try:
-        value = bound(analysis)
-    except (NotApplicableError, TooLargeError):
-        return None
-    except BoundError as error:
-        message = f"{error}. The problem that caused it:\n\n{specimen.code(quantity)}"
-        raise BoundError(message) from error.__cause__
-    case = WorstCase(specimen, analysis.gap, value, quantity, analysis.excess_risk)
-    return case if value < math.inf else None
+@dataclass
+class _Attempts:
+    """Evaluates a bound on one problem at a time, and returns None where it says nothing."""
+
+    bound: AnyBound
+    quantity: Quantity
+    undefined: list[BoundError] = field(default_factory=list)
+
+    def __call__(self, specimen: Specimen) -> WorstCase | None:
+        analysis, quantity = analyze(specimen.problem(), specimen.learner()), self.quantity
+        try:
+            with np.errstate(invalid="ignore", divide="ignore"):
+                answer = answer_of(self.bound, analysis, "the bound")
+            entry = quantity.entry(analysis, answer, "the bound")
+        except (NotApplicableError, TooLargeError):
+            return None
+        except BoundError as error:
+            message = f"{error}. The problem that caused it:\n\n{specimen.code(quantity.code)}"
+            if not isinstance(error, UndefinedError):
+                raise BoundError(message) from error.__cause__
+            self.undefined.append(BoundError(message))
+            return None
+        if entry == math.inf:
+            return None
+        return WorstCase(specimen, quantity, quantity.truth(analysis), entry, analysis.gap)
 
 
 def _climb(attempt: Attempt, shape: Shape, rng: np.random.Generator) -> WorstCase | None:

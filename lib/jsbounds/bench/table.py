@@ -1,63 +1,26 @@
-"""The table that sets bounds beside each other and beside the gap."""
+"""The table that sets bounds beside each other and beside the truth, on one problem."""
 
 import html
 import math
-import reprlib
-import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from .._numerics.arguments import function, instance, is_number, one_of
+from .._numerics.arguments import function, instance
 from .._numerics.limits import NotApplicableError, TooLargeError
 from ..analysis import Analysis
-from . import baselines
-from .baselines import Bound
-
-ROUND_OFF = 1e-9  # a bound may be below an exact gap by this share of the largest loss
-STANDARD_ERRORS = 3  # and below an estimated gap by this many standard errors
+from .marks import ERROR_ROW, STANDARD_ERRORS, is_reserved, truth_label
+from .quantities import AnyBound, BoundError, Quantity, Row, answer_of, looked_up
 
 
-class BoundError(ValueError):
-    """A bound that a user wrote raised an error, or did not return a number."""
+class Cell(NamedTuple):
+    """A bound's value with its round-off settled, or NaN and the reason."""
 
-
-def checked(bound: Bound) -> Bound:
-    """Wrap a user's bound, so that it returns a float, declines, or raises `BoundError`."""
-
-    def evaluate(analysis: Analysis) -> float:
-        try:
-            value = bound(analysis)
-        except (NotApplicableError, TooLargeError):
-            raise
-        except Exception as error:
-            raise BoundError(f"the bound raised {type(error).__name__}: {error}") from error
-        if isinstance(value, np.ndarray) and value.ndim == 0 and not np.ma.is_masked(value):
-            value = value.item()
-        if is_number(value) and math.inf > abs(value) > sys.float_info.max:
-            raise BoundError("the bound returned a number that is too large for a float")
-        if is_number(value) and not isinstance(value, bool) and not math.isnan(value):
-            return float(value)
-        raise BoundError(f"the bound must return a number, got {reprlib.repr(value)}")
-
-    return evaluate
+    value: float
+    failure: ValueError | None = None
 
 
 def _digits(value: float) -> str:
     return f"{value:#.4g}".removesuffix(".")
-
-
-def truth_label(quantity: str, estimated: bool) -> str:
-    """Return the name of a table's last row."""
-    return f"{'estimated' if estimated else 'true'} {quantity.replace('_', ' ')}"
-
-
-def margin(analysis: Analysis, quantity: str) -> float:
-    """Return how far below the truth a bound may be, without being called false."""
-    sizes = [getattr(analysis, quantity), *analysis.loss_bounds]
-    largest = max((abs(x) for x in sizes if math.isfinite(x)), default=0)
-    return ROUND_OFF * largest + STANDARD_ERRORS * analysis.standard_errors.get(quantity, 0)
 
 
 class _NameInASweep(str):
@@ -78,12 +41,12 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
     holds only the names, and has none of the methods that change a dict.
     """
 
-    def __init__(self, analysis: Analysis, quantity: str, extra: Mapping[str, Bound]) -> None:
-        self._analysis, self._quantity, self._extra = analysis, quantity, dict(extra)
+    def __init__(
+        self, analysis: Analysis, quantity: Quantity, bounds: Mapping[str, AnyBound]
+    ) -> None:
+        self._analysis, self._quantity, self._bounds = analysis, quantity, bounds
         self._values: dict[str, float] = {}
-        theirs = {name: checked(bound) for name, bound in extra.items()}
-        self._bounds = baselines.BY_QUANTITY[quantity] | theirs
-        dict.update(self, dict.fromkeys(self._bounds))
+        dict.update(self, dict.fromkeys(bounds))
 
     @property
     def _absent(self) -> Any:
@@ -96,14 +59,16 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
         return iter(self._bounds)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Comparison, (self._analysis, self._quantity, self._extra)
+        return Comparison, (self._analysis, self._quantity, self._bounds)
 
     def __getitem__(self, name: str) -> float:
         if name not in self:
             raise KeyError(f"no bound is named {name!r}. The names are {', '.join(self)}")
         if name not in self._values:
+            who = f"the bound {str(name)!r}"
             try:
-                self._values[name] = self._bounds[name](self._analysis)
+                answer = answer_of(self._bounds[name], self._analysis, who)
+                self._values[name] = self._quantity.entry(self._analysis, answer, who)
             except (NotApplicableError, TooLargeError):
                 if isinstance(name, _NameInASweep):
                     return math.nan
@@ -123,36 +88,40 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
         return dict(zip(self, self.values(), strict=True)).items()
 
     def with_truth(self) -> dict[str, float]:
-        """Return all values as a plain dict, and then the quantity that they bound."""
-        return dict(self.items()) | {self._label: getattr(self._analysis, self._quantity)}
+        """Return a league's column as a plain dict: the bounds, any error, and the truth."""
+        analysis, quantity = self._analysis, self._quantity
+        column = {name: quantity.settled(analysis, value) for name, value in self.items()}
+        if analysis.estimated:
+            column[ERROR_ROW] = quantity.error(analysis)
+        return column | {self._label: quantity.settled(analysis, quantity.truth(analysis))}
+
+    def cell(self, name: str) -> Cell:
+        """Evaluate one bound. One that cannot be had spoils no other row."""
+        try:
+            return Cell(self._quantity.settled(self._analysis, self[name]))
+        except (NotApplicableError, TooLargeError, BoundError) as failure:
+            return Cell(math.nan, failure)
 
     @property
     def _label(self) -> str:
-        return truth_label(self._quantity, self._analysis.estimated)
+        return truth_label(self._quantity.name, self._analysis.estimated)
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
-        analysis, truth = self._analysis, getattr(self._analysis, self._quantity)
-        floor = truth - margin(analysis, self._quantity)
+        analysis, quantity = self._analysis, self._quantity
+        truth = quantity.settled(analysis, quantity.truth(analysis))
+        error = quantity.error(analysis)
         for name in self:
-            yield name, *self._cells(name, floor)
-        error = analysis.standard_errors.get(self._quantity, 0)
-        remark = f"standard error {error:.2g}" if analysis.estimated else "exact"
+            value, failure = self.cell(name)
+            remark = self._remark(name, value, truth - STANDARD_ERRORS * error)
+            yield (name, "", _excuse(failure)) if failure else (name, _digits(value), remark)
+        remark = f"{ERROR_ROW} {error:.2g}" if analysis.estimated else "exact"
         yield self._label, _digits(truth), remark
 
-    def _cells(self, name: str, floor: float) -> tuple[str, str]:
-        """Return a bound's value and remark. One that cannot be had spoils no other row."""
-        try:
-            value = self[name]
-        except TooLargeError:
-            return "", "too large to compute"
-        except NotApplicableError as reason:
-            return "", f"does not apply: {reason}".removesuffix(": ")
-        except BoundError as error:
-            return "", f"failed: {error}"
+    def _remark(self, name: str, value: float, floor: float) -> str:
         if value < floor:
-            return _digits(value), f"below the {self._label}"
+            return f"below the {self._label}"
         useless = name != "trivial" and value >= self["trivial"]
-        return _digits(value), "no better than trivial" if useless else ""
+        return "no better than trivial" if useless else ""
 
     def __repr__(self) -> str:
         rows = list(self._rows())
@@ -173,8 +142,18 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
         return f"{table}<thead>{head}</thead><tbody>{rows}</tbody></table>"
 
 
+def _excuse(failure: ValueError) -> str:
+    if isinstance(failure, TooLargeError):
+        return "too large to compute"
+    word = "failed" if isinstance(failure, BoundError) else "does not apply"
+    return f"{word}: {failure}".removesuffix(": ")
+
+
 def compare_bounds(
-    analysis: Analysis, *, extra: Mapping[str, Bound] | None = None, quantity: str = "gap"
+    analysis: Analysis,
+    *,
+    extra: Mapping[str, AnyBound] | None = None,
+    quantity: Quantity | str = "gap",
 ) -> Comparison:
     """Set Eq. (8) beside other bounds on the same average gap, and beside your own.
 
@@ -192,7 +171,7 @@ def compare_bounds(
     Returns
     -------
     mapping from str to float
-        Each bound is computed on first access. For the gap, these eight come before `extra`.
+        Each bound is computed on first access. For the gap, these come before `extra`.
 
         - ``trivial``: the loss's range.
         - ``kl``, ``phi``, ``total_variation``: our reconstructions of the baselines.
@@ -204,14 +183,16 @@ def compare_bounds(
         ``js_best`` take the true CGF, so the last two are Eq. (32).
 
         For the excess risk there are ``trivial``, Eq. (14) as ``js`` and ``js_best``, and
-        ``sharp``: the sharp bound plus γ times the total variation. The last three need EWRM.
+        ``sharp``: the sharp bound plus γ times the total variation. These three need EWRM, and
+        are capped at the loss's range. Your own rows are taken as they are.
 
         It prints as a table with the true value. The table marks a bound that is below that by
         more than round-off, or by more than three standard errors if it is estimated.
         If a bound does not apply, is too large to compute, raises an error or returns NaN,
         its row says so, and asking for it by name raises a ``ValueError``. In the whole table,
         as ``dict`` or pandas take it, the first two are NaN. ``with_truth()`` gives that dict
-        with the true value added. For many problems at once, use `league_table`.
+        with the true value added, as `standings` reads it. For many problems at once, use
+        `league_table`.
 
     Examples
     --------
@@ -233,19 +214,18 @@ def compare_bounds(
     true gap            0.9774  exact
     """
     instance("analysis", analysis, Analysis)
-    one_of("quantity", quantity, baselines.BY_QUANTITY)
-    taken = baselines.BY_QUANTITY[quantity]
-    return Comparison(analysis, quantity, new_rows(extra, quantity, taken))
+    quantity = looked_up(quantity)
+    brief = (row for row in quantity.rows if row.is_brief)
+    return Comparison(analysis, quantity, with_extra(brief, extra))
 
 
-def new_rows(extra: Any, quantity: str, taken: Iterable[str]) -> Mapping[str, Bound]:
-    """Return the user's bounds, if they are functions under names that are free."""
-    rows: Mapping[str, Bound] = {} if extra is None else extra
-    instance("extra", rows, Mapping)
-    truths = [truth_label(quantity, estimated) for estimated in (False, True)]
-    for name, bound in rows.items():
+def with_extra(rows: Iterable[Row], extra: Any) -> dict[str, AnyBound]:
+    """Return the book's bounds and then the user's, if those have names that are free."""
+    bounds, extra = {row.name: row.bound for row in rows}, {} if extra is None else extra
+    instance("extra", extra, Mapping)
+    for name, bound in extra.items():
         instance("each name in extra", name, str)
         function(f"extra[{name!r}]", bound)
-        if name in [*taken, *truths]:
+        if name in bounds or is_reserved(name):
             raise ValueError(f"the table already has a row named {name!r}: choose another name")
-    return rows
+    return bounds | dict(extra)

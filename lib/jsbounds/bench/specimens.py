@@ -44,8 +44,8 @@ class Specimen(NamedTuple):
         """Look up l(w, z)."""
         return self.table[w][z]
 
-    def code(self, quantity: str = "gap") -> str:
-        """Return Python that builds both, analyses them and prints a quantity."""
+    def code(self, printed: str) -> str:
+        """Return Python that builds both, analyses them and prints an expression."""
         tau = self.inverse_temperature
         given = f"range({len(self.table)}), lambda w, z: table[w][z]"
         return CODE.format(
@@ -53,7 +53,7 @@ class Specimen(NamedTuple):
             source=dict(enumerate(self.source)),
             target=dict(enumerate(self.target)),
             learner=f"Gibbs({given}, {tau})" if tau < math.inf else f"EWRM({given})",
-            quantity=quantity,
+            printed=printed,
         )
 
     def stretched(self) -> "Specimen":
@@ -86,7 +86,7 @@ problem = jb.TransferProblem(
 table = {0.table}  # l(w, z)
 learner = jb.{learner}
 analysis = jb.analyze(problem, learner)
-print(analysis.{quantity})"""
+print({printed})"""
 
 
 def _rounded_masses(masses: list[float], decimals: int) -> list[float]:
@@ -119,10 +119,11 @@ class Shape(NamedTuple):
             return "memorisers" if self.memory else "the learners that attain the sharp bound"
         return f"{samples:,} samples" if samples > 100 else "some small tables"
 
-    def variants(self) -> list["Shape"]:
-        """Return this shape, and then its like with no target sample, no shift or neither."""
-        alone = [self, self._replace(n_target=0, gamma=1.0)] if self.gamma != 0 else [self]
-        return list(dict.fromkeys([*alone, *(own._replace(shift="none") for own in alone)]))
+    def variants(self, with_ewrm: bool) -> list["Shape"]:
+        """Return this shape, and then its like with EWRM, no target sample or no shift."""
+        own = [self, self._replace(ewrm=True)] if with_ewrm else [self]
+        own += [shape._replace(n_target=0, gamma=1.0) for shape in own if shape.gamma != 0]
+        return list(dict.fromkeys([*own, *(shape._replace(shift="none") for shape in own)]))
 
     @property
     def _dimensions(self) -> dict[str, int]:

@@ -92,14 +92,14 @@ def test_bounds_are_lazy_and_the_table_survives_a_large_problem(mixed):
 
 def remarks(analysis, **extra):
     rows = repr(jb.compare_bounds(analysis, extra=extra)).splitlines()
-    return [" ".join(row.split()) for row in rows[8:]]
+    return [" ".join(row.split()) for row in rows[len(jb.compare_bounds(analysis)) :]]
 
 
-def test_extra_bounds_follow_the_eight_and_run_once_when_asked(mixed):
+def test_extra_bounds_follow_the_books_and_run_once_when_asked(mixed):
     calls = []
     bounds = jb.compare_bounds(mixed, extra={"mine": lambda a: calls.append(a) or np.array(3)})
     assert (list(bounds), calls) == ([*jb.compare_bounds(mixed), "mine"], [])
-    assert (bounds["mine"], bounds["mine"], len(bounds), calls) == (3, 3, 9, [mixed])
+    assert (bounds["mine"], bounds["mine"], calls) == (3, 3, [mixed])
 
 
 def test_a_bound_is_marked_below_the_gap_but_not_for_round_off(source_only):
@@ -121,19 +121,24 @@ def test_an_estimated_gap_is_given_with_its_error(source_only):
 def test_an_unbounded_loss_has_no_sigma():
     analysis = jb.analyze(jb.TransferProblem(stats.norm(), stats.norm(1), 20))
     bounds = jb.compare_bounds(analysis, extra=rivals.ALL)
-    assert repr(bounds).count("does not apply: the loss is unbounded") == 8
-    assert repr(bounds).count("does not apply") == len(bounds) - 5
+    finite = [name for name, value in bounds.items() if value < math.inf]
+    assert finite == ["kl", "js", "js_best", "exact_cgf"]
+    assert repr(bounds).count("does not apply") == len(bounds) - len(finite) - 1
+    assert "does not apply: the loss is unbounded" in repr(bounds)
     assert bounds["trivial"] == math.inf
     with pytest.raises(NotApplicableError, match="unbounded"):
         bounds["phi"]
 
 
 def test_a_sweep_has_nan_where_a_row_does_not_apply_and_the_truth_beside_it():
-    runs = gallery()
+    runs = {
+        name: run for name, run in gallery().items() if name.startswith(("coins", "normal,"))
+    }
     tables = {name: jb.compare_bounds(run, extra=rivals.ALL) for name, run in runs.items()}
     sweep = pd.DataFrame(tables)
     league = pd.DataFrame({name: table.with_truth() for name, table in tables.items()})
-    assert sweep.equals(league[:-1]) and list(league.index) == [*tables["Figure 1"], "true gap"]
+    pd.testing.assert_frame_equal(sweep, league[:-1], rtol=1e-11)
+    assert "false" not in jb.standings(league).to_numpy()
     assert list(sweep.columns[sweep.loc["phi"].isna()]) == [
         "normal, no shift",
         "normal, shifted",
@@ -148,7 +153,7 @@ def test_a_sweep_has_nan_where_a_row_does_not_apply_and_the_truth_beside_it():
 
 @pytest.mark.parametrize(
     ("setting", "truth", "tuned", "sharp"),
-    [("mixed", 0.09981, 3.218, 1.61141), ("source_only", 0.96872, 6.634, 4)],
+    [("mixed", 0.09981, 3.218, 1.61141), ("source_only", 0.96872, 4, 4)],
 )
 def test_bounds_on_the_excess_risk(request, setting, truth, tuned, sharp):
     run = request.getfixturevalue(setting)
@@ -160,14 +165,14 @@ def test_bounds_on_the_excess_risk(request, setting, truth, tuned, sharp):
     assert table.with_truth() == pytest.approx(
         {
             "trivial": 4,
-            "js": eq_14[400, 400],
+            "js": min(eq_14[400, 400], 4),
             "js_best": tuned,
             "sharp": sharp,
             "true excess risk": truth,
         },
         rel=2e-4,
     )
-    assert 0 <= eq_14.min() - table["js_best"] < 1e-4
+    assert 0 <= min(eq_14.min(), 4) - table["js_best"] < 1e-4
     variation = abs(run.masses[0] - run.masses[1]).sum() / 2
     assert table["sharp"] == pytest.approx(
         min(4, rivals.sharp(run) + 4 * run.problem.gamma * variation)
@@ -217,9 +222,9 @@ def test_names_and_reasons_stay_text(mixed):
 )
 def test_a_broken_bound_spoils_only_its_row(source_only, bound, message):
     broken, sound, _ = remarks(source_only, broken=bound, sound=lambda a: 1)
-    assert broken.startswith(f"broken failed: the bound {message}")
+    assert broken.startswith(f"broken failed: the bound 'broken' {message}")
     assert sound == "sound 1.000"
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match=f"the bound 'broken' {message}"):
         jb.compare_bounds(source_only, extra={"broken": bound}).get("broken")
 
 

@@ -1,0 +1,159 @@
+"""What a bound can claim to bound, each with its truth and with the book's bounds on it."""
+
+import math
+import reprlib
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import rivals
+from .._numerics.arguments import is_number, one_of
+from .._numerics.limits import NotApplicableError, TooLargeError
+from ..analysis import Analysis
+from ..compare import baselines
+from ..compare.baselines import for_excess_risk
+
+AnyBound = Callable[[Analysis], Any]
+
+OWN_ERROR = 1e-12  # the round-off of a bound, as a share of its value
+OFFSET_ERROR = 2e-15  # and as a share of the risk, since a user's formula may not centre losses
+MOST_FORGIVEN = 0.1  # of the truth, however large the risk is
+
+
+class BoundError(ValueError):
+    """A bound raised an error, or did not return a number."""
+
+
+class UndefinedError(BoundError):
+    """A bound's formula has no value on this problem, as with 0·∞ or a division by 0."""
+
+
+class Row(NamedTuple):
+    """One of the book's bounds."""
+
+    name: str
+    bound: AnyBound
+    is_brief: bool = False  # whether `compare_bounds` shows it, and not the league alone
+
+
+class Quantity(ABC):
+    """A number that bounds are set against. No other code asks which one it has."""
+
+    name: str
+    code: str  # that computes the truth from `analysis`
+    rows: tuple[Row, ...]
+
+    @abstractmethod
+    def truth(self, analysis: Analysis) -> float:
+        """Return the least value that a true bound can have."""
+
+    @abstractmethod
+    def error(self, analysis: Analysis) -> float:
+        """Return the standard error of the truth, which is 0 if that is exact."""
+
+    def entry(self, analysis: Analysis, answer: Any, who: str) -> float:
+        """Return the number that stands in a table for a bound's answer."""
+        if isinstance(answer, np.ndarray) and answer.ndim == 0 and not np.ma.is_masked(answer):
+            answer = answer.item()
+        if not is_number(answer) or isinstance(answer, bool | np.bool_):
+            raise BoundError(f"{who} must return a number, got {reprlib.repr(answer)}")
+        if math.inf > abs(answer) > sys.float_info.max:
+            raise BoundError(f"{who} returned a number that is too large for a float")
+        if math.isnan(answer):
+            raise UndefinedError(f"{who} must return a number, got nan")
+        return float(answer)
+
+    def settled(self, analysis: Analysis, value: float) -> float:
+        """Return 0 or the truth for a value that only round-off keeps from it."""
+        truth, noise = self.truth(analysis), analysis.round_off
+        truth = truth if abs(truth) > noise else 0.0
+        above = OWN_ERROR * abs(truth)
+        below = above + noise + OFFSET_ERROR * abs(analysis.risk)
+        if truth:
+            below = min(below, MOST_FORGIVEN * abs(truth))
+        if -below <= value - truth <= above:
+            return truth
+        return 0.0 if abs(value) <= noise else value
+
+
+def answer_of(bound: AnyBound, analysis: Analysis, who: str) -> Any:
+    """Call a bound. It answers, declines, or raises a `BoundError` that names it."""
+    try:
+        return bound(analysis)
+    except (NotApplicableError, TooLargeError):
+        raise
+    except Exception as error:
+        kind = UndefinedError if isinstance(error, ZeroDivisionError) else BoundError
+        raise kind(f"{who} raised {type(error).__name__}: {error}") from error
+
+
+@dataclass(frozen=True)
+class _Average(Quantity):
+    """A mean over training sets, which an analysis has as an attribute."""
+
+    attribute: str
+    rows: tuple[Row, ...] = field(repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        name = self.attribute.replace("_", " ")
+        vars(self).update(name=name, code=f"analysis.{self.attribute}")
+
+    def truth(self, analysis: Analysis) -> float:
+        return float(getattr(analysis, self.attribute))
+
+    def error(self, analysis: Analysis) -> float:
+        return analysis.standard_errors.get(self.attribute, 0)
+
+
+# The baselines and the paper come first. The rest need more knowledge as they go down.
+ON_THE_GAP = (
+    Row("trivial", baselines.trivial, is_brief=True),
+    Row("kl", baselines.kl, is_brief=True),
+    Row("phi", baselines.phi, is_brief=True),
+    Row("total_variation", baselines.total_variation, is_brief=True),
+    Row("js", baselines.js, is_brief=True),
+    Row("js_best", baselines.js_best, is_brief=True),
+    Row("untied", rivals.untied),
+    Row("sharp", rivals.sharp),
+    Row("discrepancy", rivals.discrepancy),
+    Row("whole_sample", rivals.whole_sample),
+    Row("least_sigma", baselines.least_sigma),
+    Row("exact_cgf", baselines.with_exact_cgf, is_brief=True),
+    Row("joint_js", rivals.joint_js),
+    Row("cmi", rivals.cmi),
+    Row("loss_difference", rivals.loss_difference),
+    Row("wasserstein", rivals.wasserstein),
+    Row("variance", rivals.variance),
+    Row("per_hypothesis", baselines.by_hypothesis, is_brief=True),
+)
+
+
+def _on_the_excess_risk() -> tuple[Row, ...]:
+    """Convert each bound on the gap. One that has a form of its own stands beside that."""
+    own_forms: dict[str, AnyBound] = {"js": baselines.eq_14, "js_best": baselines.eq_14_best}
+    trivial, *others = ON_THE_GAP
+    rows = [trivial]
+    for name, bound, _ in others:
+        if name in own_forms:
+            rows.append(Row(name, own_forms[name], is_brief=True))
+            name += "_converted"
+        rows.append(Row(name, for_excess_risk(bound), is_brief=name == "sharp"))
+    return tuple(rows)
+
+
+AVERAGES = {
+    "gap": _Average("gap", ON_THE_GAP),
+    "excess_risk": _Average("excess_risk", _on_the_excess_risk()),
+}
+
+
+def looked_up(quantity: Quantity | str) -> Quantity:
+    """Return the quantity that a user's argument names."""
+    if isinstance(quantity, Quantity):
+        return quantity
+    one_of("quantity", quantity, AVERAGES)
+    return AVERAGES[quantity]
