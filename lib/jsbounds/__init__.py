@@ -1,8 +1,9 @@
 """Jose and Simeone's Jensen-Shannon bounds on the transfer generalization gap."""
 
-from . import rivals, tilting
+from . import rivals, tails, tilting
 from ._numerics.limits import NotApplicableError
 from .analysis import Analysis, analyze, simulate
+from .bench.quantities import Tail
 from .bench.search import worst_case
 from .bench.table import compare_bounds
 from .bench.typesetting import league_latex
@@ -13,20 +14,25 @@ from .data.domains import read_domains
 from .data.means import transfer_mean
 from .data.models import transfer_model
 from .divergences import js_divergence, kl_divergence
+from .draws import Draws, GapLaw
 from .leagues import league_table, standings
-from .learners import EWRM, Gibbs, Laws, Learner, Model
+from .learners import EWRM, Algorithm, Gibbs, Laws, Learner, Model
 from .problem import Information, TransferProblem
 
 __version__ = "2.1.0"
 __all__ = [
     "EWRM",
+    "Algorithm",
     "Analysis",
+    "Draws",
+    "GapLaw",
     "Gibbs",
     "Information",
     "Laws",
     "Learner",
     "Model",
     "NotApplicableError",
+    "Tail",
     "TransferProblem",
     "analyze",
     "best_alphas",
@@ -45,6 +51,7 @@ __all__ = [
     "simulate",
     "standings",
     "sub_gamma_bound",
+    "tails",
     "tilting",
     "transfer_mean",
     "transfer_model",

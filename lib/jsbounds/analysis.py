@@ -1,13 +1,17 @@
 """A learner on a problem: its gap (4), risk (1), excess risk (11) and information."""
 
+import math
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ._exact import mean, moments
+from ._exact.counts import sample_sizes
 from ._exact.enumeration import Enumeration
+from ._exact.lattice import Integers
+from ._exact.mean_sets import MeanSets
 from ._exact.rule import checked_learner
 from ._measures.distributions import align, can_be_listed, finite
 from ._numerics.arguments import Array, instance, whole
@@ -15,7 +19,8 @@ from ._numerics.limits import NotApplicableError, UnresolvedError
 from ._simulation.simulation import simulated
 from ._simulation.trainers import Plan
 from .divergences import entropy, mutual_information
-from .learners import Laws, Learner, Model
+from .draws import Draws, GapLaw
+from .learners import Algorithm, Laws, Learner, Model, centred
 from .problem import Information, TransferProblem
 
 LAWS_ERROR = 1e-12  # the round-off of a mean under the laws, as a share of its terms
@@ -27,12 +32,18 @@ class Analysis:
 
     #: Whether the results come from `simulate`, and so are not exact.
     estimated = False
+    #: The number of training sets that `simulate` drew, or None.
+    repeats: int | None = None
     _problem: TransferProblem
     _learner: Any
+    _progress: bool
 
-    def __init__(self, problem: TransferProblem, learner: Any = None) -> None:
+    def __init__(
+        self, problem: TransferProblem, learner: Any = None, progress: bool = False
+    ) -> None:
         instance("problem", problem, TransferProblem)
-        vars(self).update(_problem=problem, _learner=learner)
+        instance("progress", progress, bool)
+        vars(self).update(_problem=problem, _learner=learner, _progress=progress)
 
     def __repr__(self) -> str:
         return f"<{'Estimated analysis' if self.estimated else 'Analysis'} of {self.problem}>"
@@ -61,7 +72,8 @@ class Analysis:
 
     @cached_property
     def _engine(self) -> Any:
-        return Enumeration(self.problem, self.learner, self._listed[0], self.masses)
+        given = self.problem, self.learner, self._listed[0], self.masses
+        return Enumeration(*given, self._progress)
 
     @property
     def masses(self) -> Array:
@@ -81,8 +93,7 @@ class Analysis:
 
     @cached_property
     def _centred(self) -> Array:
-        """Each hypothesis's losses less a typical one, so that an offset costs no digits."""
-        return np.asarray(self.laws.loss - self.laws.loss[:, [self.masses[1].argmax()]])
+        return centred(self.laws.loss, self.masses[1])
 
     @property
     def _scored_laws(self) -> tuple[Array, Array]:
@@ -135,21 +146,44 @@ class Analysis:
 
     @cached_property
     def information(self) -> Information:
-        """I(W;Z_i) in nats. It is 0 for samples that are absent or have no weight."""
-        gamma = self.problem.exact_gamma
+        """I(W;Z_i) in nats. It is 0 for samples that the learner does not see."""
+        n_source, n_target = sample_sizes(self.problem, self.learner)
         return Information(
-            _information(self.laws.source) if gamma > 0 else 0,
-            target=_information(self.laws.target) if gamma < 1 else 0,
+            _information(self.laws.source) if n_source else 0,
+            target=_information(self.laws.target) if n_target else 0,
         )
 
     @cached_property
     def total_information(self) -> float:
         """I(W; Z^M) in nats, for the whole training set. An estimate has none."""
-        if self.estimated:
-            raise UnresolvedError("only an exact analysis has this")
-        if self.learner is None:  # the training set decides W
-            return entropy(self.laws.p_w)
         return float(self._engine.total_information(self.laws.p_w))
+
+    @cached_property
+    def draws(self) -> Draws:
+        """The law of (training set, W), as `Draws`. An estimate has none."""
+        draws: Draws = self._engine.draws()
+        return draws
+
+    @cached_property
+    def gap_law(self) -> GapLaw:
+        """The law of the gap (4), as a `GapLaw`."""
+        return GapLaw.of(self.draws.gap, self.draws.mass, self.round_off)
+
+    @cached_property
+    def averaged_gap_law(self) -> GapLaw:
+        """That of the gap averaged over each training set's posterior, as in PAC-Bayes."""
+        return GapLaw.of(self.draws.averaged(self.draws.gap), self.draws.mass, self.round_off)
+
+    @cached_property
+    def caps(self) -> Array:
+        """The largest P(w | training set), for each row of `laws`. An estimate has none."""
+        caps: Array = self._engine.caps()
+        return np.broadcast_to(caps, caps.shape)
+
+    @cached_property
+    def maximal_leakage(self) -> float:
+        """The logarithm of the sum of all caps. For an estimate, a cap of 1 stands in."""
+        return math.log(self.caps.sum())
 
     @property
     def standard_errors(self) -> Mapping[str, float]:
@@ -199,9 +233,43 @@ class _MeanAnalysis(Analysis):
         return super().masses
 
     @cached_property
-    def laws(self) -> Laws:
+    def _lattice(self) -> tuple[Integers, Laws]:
         source, target = self._engine
         return mean.laws(source, target, self._listed[0])
+
+    @cached_property
+    def laws(self) -> Laws:
+        return self._lattice[1]
+
+    @cached_property
+    def _sets(self) -> MeanSets:
+        return MeanSets(self.problem, self._points, self.masses)
+
+    @cached_property
+    def draws(self) -> Draws:
+        return self._sets.draws(self._engine, self._lattice[0])
+
+    @cached_property
+    def gap_law(self) -> GapLaw:
+        round_off = self.round_off + VARIANCE_ERROR * self.risk
+        return GapLaw.of(self._sets.gap, self._sets.mass, round_off)
+
+    # The training set decides W, which settles the next four.
+    @cached_property
+    def averaged_gap_law(self) -> GapLaw:
+        return self.gap_law
+
+    @cached_property
+    def total_information(self) -> float:
+        return entropy(self.laws.p_w)
+
+    @cached_property
+    def caps(self) -> Array:
+        return np.broadcast_to(1.0, len(self.laws.loss))
+
+    @cached_property
+    def maximal_leakage(self) -> float:
+        return math.log(self.n_hypotheses)
 
     @cached_property
     def loss_bounds(self) -> tuple[float, float]:
@@ -265,17 +333,46 @@ class _Estimate(Analysis):
     def __init__(
         self, problem: TransferProblem, learner: Any, repeats: int, seed: int, progress: bool
     ) -> None:
-        super().__init__(problem, learner)
+        super().__init__(problem, learner, progress)
         plan = Plan(problem, self._listed[0], self.masses, repeats)
-        run = simulated(plan, learner, seed, progress)
-        self._laws, self._errors, self._known = run
-        self._repeats = repeats
+        vars(self).update(repeats=repeats)
+        self._run = partial(simulated, plan, learner, seed, progress)
+        # A quick learner is run again if its law is asked for. A slow one keeps its gaps.
+        is_slow = not isinstance(learner, Learner)
+        self._laws, self._errors, self._known, self._gaps = self._run(keep_gaps=is_slow)
+
+    @cached_property
+    def _engine(self) -> Any:
+        raise UnresolvedError("only an exact analysis has what this needs")
+
+    def _law(self, *, averaged: bool) -> GapLaw:
+        if self._gaps is None:
+            self._gaps = self._run(keep_gaps=True).gaps
+        assert self._gaps is not None
+        gaps = self._gaps[int(averaged)]
+        return GapLaw.of(gaps, np.full(len(gaps), 1 / len(gaps)), self.round_off, self.repeats)
+
+    @cached_property
+    def gap_law(self) -> GapLaw:
+        return self._law(averaged=False)
+
+    @cached_property
+    def averaged_gap_law(self) -> GapLaw:
+        if isinstance(self.learner, Model):
+            raise NotApplicableError(
+                "a Model is fitted once to a set, so it shows no posterior"
+            )
+        return self._law(averaged=True)
+
+    @cached_property
+    def maximal_leakage(self) -> float:
+        return math.log(self.n_hypotheses)
 
     @cached_property
     def information(self) -> Information:
         if np.inf in self._errors.values():
             raise UnresolvedError(
-                f"{self._repeats:,} repeats cannot resolve the information. Use more, or fewer "
+                f"{self.repeats:,} repeats cannot resolve the information. Use more, or fewer "
                 "outcomes (round_to in read_domains) or hypotheses"
             )
         return super().information
@@ -311,7 +408,12 @@ class _Estimate(Analysis):
         return dict(self._errors)
 
 
-def analyze(problem: TransferProblem, learner: Learner | None = None) -> Analysis:
+def analyze(
+    problem: TransferProblem,
+    learner: Learner | Algorithm | None = None,
+    *,
+    progress: bool = True,
+) -> Analysis:
     """Compute a learner's gap (4), excess risk (11) and I(W;Z_i), with no sampling.
 
     Parameters
@@ -319,14 +421,17 @@ def analyze(problem: TransferProblem, learner: Learner | None = None) -> Analysi
     problem : TransferProblem
         The weighted mean takes any SciPy distributions with a variance. Other learners
         need finite ones.
-    learner : EWRM, Gibbs or any Learner, optional
+    learner : EWRM, Gibbs, Algorithm or any Learner, optional
         The default is the paper's weighted mean (15) under squared loss, for which the
         outcomes must be numbers.
+    progress : bool, optional
+        Whether an `Algorithm` that passes two seconds shows a progress bar.
 
     Returns
     -------
     Analysis
-        With ``gap``, ``risk``, ``excess_risk``, ``information`` and ``laws``.
+        With ``gap``, ``risk``, ``excess_risk``, ``information``, ``laws``, ``draws`` and
+        ``gap_law``.
 
     Raises
     ------
@@ -334,8 +439,8 @@ def analyze(problem: TransferProblem, learner: Learner | None = None) -> Analysi
         If a result is past the size limits. The weighted mean's gap and excess risk have
         no limit, so its other results are refused only when you ask for them.
     NotApplicableError
-        When you ask for ``laws`` or ``masses`` and a domain is not finite, or for
-        ``information`` there, unless every sample that has weight is normal.
+        When a domain is not finite and you ask for anything but the gap and the risks. The
+        ``information`` works there too if every sample that has weight is normal.
 
     Examples
     --------
@@ -352,14 +457,14 @@ def analyze(problem: TransferProblem, learner: Learner | None = None) -> Analysi
         weighted_mean = _MeanAnalysis(problem)
         _ = weighted_mean._moments
         return weighted_mean
-    analysis = Analysis(problem, checked_learner(learner))
-    _ = analysis._engine
+    analysis = Analysis(problem, checked_learner(learner), progress)
+    _ = analysis.laws if isinstance(learner, Algorithm) else analysis._engine
     return analysis
 
 
 def simulate(
     problem: TransferProblem,
-    learner: Learner | Model | None = None,
+    learner: Learner | Algorithm | Model | None = None,
     *,
     repeats: int = 10_000,
     seed: int = 0,
@@ -376,7 +481,7 @@ def simulate(
     ----------
     problem : TransferProblem
         Both distributions must be finite.
-    learner : EWRM, Gibbs, Model or any Learner, optional
+    learner : EWRM, Gibbs, Algorithm, Model or any Learner, optional
         The default is the weighted mean (15). A `Model`'s excess risk is measured from its fit
         to the target's own law, or from a fit of the run if that is better.
     repeats : int, optional
@@ -389,7 +494,8 @@ def simulate(
     Returns
     -------
     Analysis
-        As from `analyze`, with ``estimated`` true and with ``standard_errors``.
+        As from `analyze`, with ``estimated`` true and with ``standard_errors``. It has an
+        estimated ``gap_law``, and no ``draws``.
 
     Raises
     ------
@@ -408,6 +514,5 @@ def simulate(
     >>> abs(run.risk - 0.5) < 3 * run.standard_errors["risk"] < 0.02
     True
     """
-    instance("progress", progress, bool)
     repeats, seed = whole("repeats", repeats, 2), whole("seed", seed, 0)
     return _Estimate(problem, learner, repeats, seed, progress)

@@ -88,6 +88,7 @@ def gallery() -> dict[str, Analysis]:
     noisy labels         An `EWRM` classifier, where only the features shift: KL is finite
     400 samples          The mean of 300 + 100 tosses, with biases of 0.2 and 0.21
     best pair            `EWRM` picks the two commonest of five outcomes, with no shift
+    fine-tuning          An `Algorithm` moves the source's best by one step, for the target
     ==================== ==================================================================
 
     Examples

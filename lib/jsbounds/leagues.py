@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._numerics.arguments import instance
-from ._numerics.limits import NotApplicableError
+from ._numerics.limits import NotApplicableError, TooLargeError
 from ._numerics.progress import progress_bar
 from .analysis import Analysis
 from .bench.marks import ERROR_ROW, marks_of, truth_label
@@ -30,13 +30,15 @@ def league_table(
     ----------
     extra : mapping from str to function, optional
         Your bounds on the quantity, as for `compare_bounds`. They are taken as they are.
-    quantity : "gap" or "excess_risk", optional
-        What is bounded: Eq. (4) or Eq. (11), on average. For the excess risk, ``js`` and
-        ``js_best`` are Eq. (14). Each of the book's bounds on the gap goes through
+    quantity : "gap", "excess_risk" or Tail, optional
+        What is bounded: Eq. (4) or Eq. (11) on average, or a `Tail` of (4).
+        For the excess risk, ``js`` and ``js_best`` are Eq. (14). Each of the book's bounds on
+        the gap goes through
         `for_excess_risk`, and so does (8), as ``js_converted`` and ``js_best_converted``.
         Do the same with a bound of your own that is on the gap.
     problems : mapping from str to Analysis, optional
-        The default is `jsbounds.example.gallery`.
+        The default is `jsbounds.example.gallery`, less the normal problems for a `Tail`. If the
+        truth of one of yours cannot be had, the error names it.
     progress : bool, optional
         Whether a league that passes two seconds shows a progress bar.
 
@@ -69,10 +71,7 @@ def league_table(
     quantity = looked_up(quantity)
     bounds = with_extra(quantity.rows, extra)
     instance("progress", progress, bool)
-    problems = gallery() if problems is None else problems
-    instance("problems", problems, Mapping)
-    for name, run in problems.items():
-        instance(f"problems[{name!r}]", run, Analysis)
+    problems = _with_truths(quantity, problems)
 
     estimated = any(run.estimated for run in problems.values())
     rows = [*bounds, *[ERROR_ROW] * estimated, truth_label(quantity.name, estimated)]
@@ -91,6 +90,22 @@ def league_table(
     for cause, cells in causes.items():
         warnings.warn(_note(cause, cells), stacklevel=2)
     return pd.DataFrame(dict(zip(problems, columns, strict=True)), rows, dtype=float)
+
+
+def _with_truths(quantity: Quantity, given: Any) -> dict[str, Analysis]:
+    """Return the problems, after asking each for its truth, so that a refusal comes at once."""
+    problems, kept = gallery() if given is None else given, {}
+    instance("problems", problems, Mapping)
+    for name, run in problems.items():
+        instance(f"problems[{name!r}]", run, Analysis)
+        try:
+            quantity.truth(run)
+        except (NotApplicableError, TooLargeError) as reason:
+            if given is not None:
+                raise type(reason)(f"{name!r} has no {quantity.name}: {reason}") from None
+        else:
+            kept[name] = run
+    return kept
 
 
 def _note(cause: str, cells: list[tuple[str, str]]) -> str:

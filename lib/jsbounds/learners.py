@@ -1,6 +1,7 @@
 """Learners, and the joint laws of (W, Z_i): all that the paper's results see of a learner."""
 
 import reprlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
@@ -172,6 +173,51 @@ class Gibbs(_FiniteLearner):
 
 
 @dataclass(frozen=True)
+class Algorithm(_FiniteLearner):
+    """Any learner, as a plain function of one training set. Eq. (8) holds for it.
+
+    Parameters
+    ----------
+    hypotheses, loss
+        As for `EWRM`. The hypotheses must be hashable.
+    rule : callable
+        ``rule(source, target)`` gets each domain's samples as a ``collections.Counter`` of
+        outcomes. It returns a hypothesis, or a mapping from hypotheses to probabilities. It
+        must depend on the counts alone, so any randomness goes into that mapping.
+
+    Notes
+    -----
+    The rule sees all samples, whatever γ is. So γ enters only the training loss (2), and a
+    sample without weight may still carry information.
+
+    An analysis keeps the answer for each distinct training set, however many results you ask
+    for. At the start it makes 32 further calls, and refuses a rule that then answers otherwise.
+
+    Examples
+    --------
+    Trust the target's samples, and let the source break their ties.
+
+    >>> import jsbounds as jb
+    >>> def rule(source, target):
+    ...     return max("ab", key=lambda w: (target[w], source[w]))
+    ...
+    >>> problem = jb.TransferProblem({"a": 0.2, "b": 0.8}, {"a": 0.4, "b": 0.6}, 9, n_target=2)
+    >>> round(jb.analyze(problem, jb.Algorithm("ab", lambda w, z: w != z, rule)).risk, 3)
+    0.434
+    """
+
+    rule: Callable[[Counter[Any], Counter[Any]], Any]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        function("rule", self.rule)
+        try:
+            hash(self.hypotheses)
+        except TypeError as error:
+            raise TypeError(f"hypotheses must be hashable, as tuples are: {error}") from None
+
+
+@dataclass(frozen=True)
 class Model:
     """A scikit-learn classifier or regressor, fitted with the weights of Eq. (2).
 
@@ -276,3 +322,8 @@ class Laws:
     def p_w(self) -> Array:
         """The law of W."""
         return np.asarray(self.source.sum(axis=1))
+
+
+def centred(loss: Array, masses: Array) -> Array:
+    """Take a typical loss off each row. No gap changes, and an offset costs no digits."""
+    return np.asarray(loss - loss[:, [masses.argmax()]])

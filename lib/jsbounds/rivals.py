@@ -18,10 +18,11 @@ from .compare.baselines import (
     finite_loss_bounds,
     half_range,
     resolved_laws,
+    squared_weights,
     surplus,
 )
 from .compare.sharp import sharp_bound
-from .compare.supersample import differences, plain_js, swapped_js
+from .compare.supersample import difference_moments, plain_js, swapped_js
 from .divergences import entropy, from_mixture
 
 BLOCK = 2**14  # entries of a joint law whose logarithms are held at once
@@ -67,8 +68,7 @@ def whole_sample(analysis: Analysis) -> float:
     sigma, problem, gamma = half_range(analysis), analysis.problem, analysis.problem.gamma
     p_w = resolved_laws(analysis).p_w
     nats = entropy(p_w) if analysis.estimated else analysis.total_information
-    squared_weights = gamma**2 / problem.n_source + (1 - gamma) ** 2 / max(problem.n_target, 1)
-    sampling = np.sqrt(2 * nats * squared_weights)
+    sampling = np.sqrt(2 * nats * squared_weights(problem))
     return float(gamma * analysis.largest_shift + sigma * sampling)
 
 
@@ -213,11 +213,26 @@ def cmi(analysis: Analysis) -> float:
     >>> round(jb.rivals.cmi(gallery()["harmless shift"]), 4)
     0.4569
     """
+    return _by_supersample(analysis, ghosts=(1, 1))
 
-    def root_js(joint: Array) -> float:
-        return float(np.sqrt(2 * swapped_js(joint, analysis.masses[1])))
 
-    return 2 * half_range(analysis) * by_domain(analysis, root_js)
+def discrepancy_cmi(analysis: Analysis) -> float:
+    r"""Pay for the shift by d, and follow `cmi` with a ghost from each sample's own domain.
+
+    .. math:: \gamma d + [2\sigma\sqrt{2 D_{\mathrm{JS}}(Q, Q^\circ)}, \text{ weighted}]
+
+    This is the field's usual form. The pair alone no longer shows which was trained on. So,
+    unlike `cmi`, it falls towards γd as the sample grows.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds.example import gallery
+    >>> round(jb.rivals.discrepancy_cmi(gallery()["harmless shift"]), 4)
+    0.113
+    """
+    sampling = _by_supersample(analysis, ghosts=(0, 1))
+    return analysis.problem.gamma * analysis.largest_shift + sampling
 
 
 def loss_difference(analysis: Analysis) -> float:
@@ -230,6 +245,9 @@ def loss_difference(analysis: Analysis) -> float:
     Δ = l(W, Z′) − l(W, Z), under the law Q of `cmi`. It is never above `cmi`. In the style
     of Wang and Mao.
 
+    It also works for the mean of two normal domains. A simulation has it once there are 20
+    repeats for each value of abs(Δ), even if the information is refused.
+
     Examples
     --------
     >>> import jsbounds as jb
@@ -238,13 +256,22 @@ def loss_difference(analysis: Analysis) -> float:
     >>> round(jb.rivals.loss_difference(run), 4), round(run.gap, 4)
     (0.0627, 0.0626)
     """
+    gamma, total = analysis.problem.gamma, 0.0
+    for domain, weight in enumerate([gamma, 1 - gamma]):
+        if weight:
+            root_mean_square, js, lost = difference_moments(analysis, domain)
+            total += weight * (root_mean_square * np.sqrt(2 * js) + lost)
+    return float(total)
 
-    def cauchy_schwarz(joint: Array) -> float:
-        law = differences(joint, analysis.masses[1], analysis.laws.loss)
-        root_mean_square, js = law.moments()
-        return float(root_mean_square * np.sqrt(2 * js) + law.lost)
 
-    return by_domain(analysis, cauchy_schwarz)
+def _by_supersample(analysis: Analysis, ghosts: tuple[int, int]) -> float:
+    """Weigh the terms of `cmi`, where each domain's ghosts come from this row of the masses."""
+    sigma, laws, gamma = half_range(analysis), resolved_laws(analysis), analysis.problem.gamma
+    terms = zip([gamma, 1 - gamma], [laws.source, laws.target], ghosts, strict=True)
+    roots = (
+        w * np.sqrt(2 * swapped_js(joint, analysis.masses[k])) for w, joint, k in terms if w
+    )
+    return float(2 * sigma * sum(roots))
 
 
 def _along_the_line(analysis: Analysis) -> tuple[list[int], Array]:

@@ -18,7 +18,7 @@ COIN = jb.TransferProblem({0: 0.5, 1: 0.5}, {0: 0.5, 1: 0.5}, 2)
 
 @pytest.mark.parametrize("seed", range(48))
 def test_agrees_with_brute_force(seed, monkeypatch):
-    monkeypatch.setattr("jsbounds._exact.enumeration.BLOCK", [2**16, 7, 1][seed % 3])
+    monkeypatch.setattr("jsbounds._exact.rule.BLOCK", [2**16, 7, 1][seed % 3])
     rng = np.random.default_rng(seed)
     setting = reference.random_setting(rng, OUTCOMES)
     # Both pools tie often. The second has no small common denominator.

@@ -110,7 +110,8 @@ def test_an_information_that_is_mostly_noise_is_refused_and_the_gap_is_not(
         _ = run.information
     assert abs(run.gap - gap) < 3 * run.standard_errors["gap"]
     table = repr(jb.compare_bounds(run, extra=jb.rivals.ALL))
-    assert table.count("cannot resolve") == len(table.splitlines()) - 2  # trivial, and the gap
+    given = {row.split()[0] for row in table.splitlines() if "cannot resolve" not in row}
+    assert given == {"trivial", "estimated"} | ({"loss_difference"} if learner else set())
 
 
 @pytest.mark.parametrize("outcomes", [20, 100, 200])

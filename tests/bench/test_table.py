@@ -122,7 +122,7 @@ def test_an_unbounded_loss_has_no_sigma():
     analysis = jb.analyze(jb.TransferProblem(stats.norm(), stats.norm(1), 20))
     bounds = jb.compare_bounds(analysis, extra=rivals.ALL)
     finite = [name for name, value in bounds.items() if value < math.inf]
-    assert finite == ["kl", "js", "js_best", "exact_cgf"]
+    assert finite == ["kl", "js", "js_best", "exact_cgf", "loss_difference"]
     assert repr(bounds).count("does not apply") == len(bounds) - len(finite) - 1
     assert "does not apply: the loss is unbounded" in repr(bounds)
     assert bounds["trivial"] == math.inf

@@ -9,7 +9,7 @@ import pytest
 import jsbounds as jb
 from benchmarks.timing import ms
 from jsbounds._numerics.limits import MAX_BYTES
-from jsbounds.example import example_problem, source_only
+from jsbounds.example import example_problem, gallery, source_only
 
 
 def uniform(outcomes, n, **options):
@@ -59,6 +59,37 @@ CASES = [  # what is asked for, of which learner, and a size that fits and one t
     ),
     ("`EWRM`, 4 outcomes, 10 hypotheses", ("laws", jb.EWRM(TEN, squared)), FOUR),
     ("`Gibbs`, 4 outcomes, 10 hypotheses", ("laws", jb.Gibbs(TEN, squared, 5)), FOUR),
+    (
+        "The mean's `gap_law`, 2 outcomes",
+        ("gap_law", None),
+        {"10¹⁰": source_only(10**10), "10¹¹": source_only(10**11)},
+    ),
+    (
+        "The same, Figure 2's problem",
+        ("gap_law", None),
+        {"6,000 + 3,000": figure2(6000, 3000), "10,000 + 5,000": figure2(10_000, 5000)},
+    ),
+    (
+        "`gap_law` of `EWRM`, 4 outcomes, 10 hypotheses",
+        ("gap_law", jb.EWRM(TEN, squared)),
+        {"40 + 10": uniform(range(4), 40, n_target=10), "60 + 20": FOUR["60 + 20"]},
+    ),
+    (
+        "The same of `Gibbs`",
+        ("gap_law", jb.Gibbs(TEN, squared, 5)),
+        {
+            "20 + 10": uniform(range(4), 20, n_target=10),
+            "30 + 10": uniform(range(4), 30, n_target=10),
+        },
+    ),
+    (
+        "`Algorithm`, the gallery's fine-tuner",
+        ("laws", gallery()["fine-tuning"].learner),
+        {
+            "60 + 30": uniform(range(3), 60, n_target=30),
+            "100 + 30": uniform(range(3), 100, n_target=30),
+        },
+    ),
 ]
 
 
@@ -66,7 +97,7 @@ def measured(result, problem, learner):
     """Return the seconds and the peak bytes of one run. Tracing is included in the time."""
     tracemalloc.start()
     start = time.perf_counter()
-    getattr(jb.analyze(problem, learner), result)
+    getattr(jb.analyze(problem, learner, progress=False), result)
     seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return seconds, peak

@@ -8,6 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy import stats
+from scipy.spatial.distance import jensenshannon
 
 import jsbounds as jb
 import reference
@@ -17,13 +19,18 @@ from jsbounds.compare import supersample
 from jsbounds.example import gallery
 
 
-def over_whole_supersamples(source, target, n_source, n_target, gamma, rule, loss, among):
+def over_whole_supersamples(
+    source, target, n_source, n_target, gamma, rule, loss, among, own=False
+):
     """List every pair of every sample and every coin, and take informations about a coin."""
     weights = [gamma / n_source] * n_source + [(1 - gamma) / max(n_target, 1)] * n_target
     domains = [source] * n_source + [target] * n_target
     triples, differences = ([defaultdict(int) for _ in weights] for _ in range(2))
-    for pairs in itertools.product(*(itertools.product(d, target) for d in domains)):
-        chance = math.prod(d[z] * target[g] for d, (z, g) in zip(domains, pairs, strict=True))
+    ghosts = domains if own else [target] * len(domains)
+    for pairs in itertools.product(*map(itertools.product, domains, ghosts)):
+        chance = math.prod(
+            d[z] * e[g] for d, e, (z, g) in zip(domains, ghosts, pairs, strict=True)
+        )
         training = [
             sum(c * loss(w, z) for c, (z, _) in zip(weights, pairs, strict=True)) for w in among
         ]
@@ -54,14 +61,25 @@ def random_case(seed, largest):
 @pytest.mark.parametrize("seed", range(12))
 def test_against_whole_supersamples(seed):
     setting, tenths, analysis = random_case(seed, largest=2)
-    expected = over_whole_supersamples(
-        **setting,
-        rule=reference.softmax(3) if seed % 2 else reference.least,
-        loss=lambda w, z: Fraction(tenths[w][z], 10),
-        among=range(3),
-    )
+    setting |= {
+        "rule": reference.softmax(3) if seed % 2 else reference.least,
+        "loss": lambda w, z: Fraction(tenths[w][z], 10),
+        "among": range(3),
+    }
     found = rivals.cmi(analysis), rivals.loss_difference(analysis)
-    assert found == pytest.approx(expected, abs=1e-7)
+    assert found == pytest.approx(over_whole_supersamples(**setting), abs=1e-7)
+    shift = analysis.problem.gamma * (analysis.laws.loss @ np.diff(analysis.masses.T)).max()
+    expected = shift + over_whole_supersamples(**setting, own=True)[0]
+    assert rivals.discrepancy_cmi(analysis) == pytest.approx(expected, abs=1e-7)
+
+
+def test_the_usual_form_falls_as_the_sample_grows_and_cmi_does_not():
+    names = ["Figure 1", "harmless shift", "moved threshold"]
+    found = [rivals.discrepancy_cmi(gallery()[name]) for name in names]
+    assert found == pytest.approx([2.5009, 0.1130, 0.3220], abs=6e-5)
+    problem = jb.TransferProblem({0: 0.4, 1: 0.6}, {2: 0.4, 3: 0.6}, 1001)
+    run = jb.analyze(problem, gallery()["harmless shift"].learner)
+    assert rivals.discrepancy_cmi(run) < 1e-4 and rivals.cmi(run) > 1
 
 
 def test_the_loss_difference_lies_between_the_gap_and_cmi():
@@ -87,19 +105,68 @@ def test_the_search_refutes_neither_but_either_when_it_is_lowered(bound):
     assert jb.worst_case(lambda analysis: factor * bound(analysis)).refuted
 
 
+MANY = jb.TransferProblem(*[dict.fromkeys(range(4000), 1 / 4000)] * 2, 1)
+
+
 @pytest.mark.parametrize("bound", [rivals.cmi, rivals.loss_difference])
 def test_a_simulation_must_resolve_the_law_and_a_large_one_is_refused(bound):
     exact = gallery()["moved threshold"]
     assert bound(jb.simulate(exact.problem, exact.learner)) == pytest.approx(bound(exact), 0.05)
-    many = dict.fromkeys(range(4000), 1 / 4000)
-    problem, learner = (
-        jb.TransferProblem(many, many, 1),
-        jb.EWRM([0, 1], lambda w, z: w != z % 2),
-    )
     with pytest.raises(TooLargeError, match="4,000"):
-        bound(jb.analyze(problem, jb.EWRM([0], max)))
+        bound(jb.analyze(MANY, jb.EWRM([0], max)))
     with pytest.raises(jb.NotApplicableError, match="cannot resolve"):
-        bound(jb.simulate(problem, learner, repeats=50))
+        bound(jb.simulate(MANY, jb.EWRM([0, 1], lambda w, z: (z + 50 * w) % 100), repeats=200))
+
+
+def test_few_differences_are_resolved_long_before_the_information():
+    learner = jb.EWRM([0, 1], lambda w, z: (z + 2 * w) % 4)
+    run = jb.simulate(MANY, learner, repeats=200)
+    with pytest.raises(jb.NotApplicableError, match="cannot resolve"):
+        _ = run.information
+    exact = rivals.loss_difference(jb.analyze(MANY, learner))
+    assert rivals.loss_difference(run) == pytest.approx(exact, rel=0.1)
+
+
+def normal(shift=0, deviation=1, sizes=(10, 0), unit=1):
+    domains = stats.norm(5 * unit, unit), stats.norm((5 + shift) * unit, deviation * unit)
+    return jb.analyze(jb.TransferProblem(*domains, sizes[0], n_target=sizes[1]))
+
+
+@pytest.mark.parametrize("unit", [1, 1e-6])
+def test_normal_samples_have_values_computed_apart_from_the_package(unit):
+    runs = normal(unit=unit), normal(1, sizes=(30, 0), unit=unit)
+    found = [rivals.loss_difference(run) / unit**2 for run in runs]
+    assert found == pytest.approx([0.201512, 1.164814], abs=1e-6)
+    alone = normal(sizes=(1, 0), unit=unit)  # then Δ = (Z − Z′)², which is never negative
+    assert rivals.loss_difference(alone) / unit**2 == pytest.approx(math.sqrt(24 * math.log(2)))
+
+
+@pytest.mark.parametrize(
+    "given", [(1, 2, (3, 2)), (1, 0.01, (10**4, 0)), (-3, 30, (2, 1)), (100, 1, (30, 29))]
+)
+def test_normal_samples_against_a_histogram(given):
+    run, rng, expected = normal(*given), np.random.default_rng(0), 0
+    problem, size = run.problem, 400_000
+    domains, sizes = (problem.source, problem.target), np.array(given[2])
+    for k in np.flatnonzero(sizes):
+        z, ghost = (law.rvs(size, rng) for law in (domains[k], problem.target))
+        others = sizes - np.eye(2)[k]
+        mean, variance = others @ [law.stats() for law in domains]
+        w = (z + rng.normal(mean, variance**0.5, size)) / sizes.sum()
+        delta = (w - ghost) ** 2 - (w - z) ** 2
+        edges = np.quantile(abs(delta), np.linspace(0, 1, 301))
+        up, down = (np.histogram(sign * delta, edges)[0] for sign in (1, -1))
+        js = jensenshannon([*up, *down], [*down, *up]) ** 2 - 300 / size / 2  # less its bias
+        expected += sizes[k] / sizes.sum() * np.sqrt(2 * np.mean(delta**2) * max(js, 0))
+    assert rivals.loss_difference(run) == pytest.approx(expected, rel=0.03)
+
+
+def test_normal_samples_stay_above_the_gap_where_the_bound_is_tight():
+    for n in (10**3, 10**6, 10**9):
+        run = normal(sizes=(n, 0))
+        assert 1 - 1e-6 <= rivals.loss_difference(run) / run.gap < 1.001
+    with pytest.raises(jb.NotApplicableError, match="two normal ones"):
+        rivals.loss_difference(jb.analyze(jb.TransferProblem(stats.norm(), stats.t(9), 5)))
 
 
 @pytest.mark.parametrize("bound", [rivals.cmi, rivals.loss_difference])

@@ -8,14 +8,18 @@ import scipy  # its parts load on first use
 from numpy.typing import NDArray
 
 from .._numerics.arguments import Array
-from .._numerics.limits import COUNTLESS
+from .._numerics.limits import COUNTLESS, require
+from ..learners import Algorithm
 from ..problem import TransferProblem
 
 Counts = NDArray[np.int64]
+DRAW_BYTES = 120  # for a pair of a training set and a hypothesis, until its gap is sorted
 
 
-def sample_sizes(problem: TransferProblem) -> list[int]:
-    """Return how many samples of each domain reach the learner: none, without weight."""
+def sample_sizes(problem: TransferProblem, learner: object = None) -> list[int]:
+    """Count each domain's samples that the learner sees: for most, none without weight."""
+    if isinstance(learner, Algorithm):
+        return [problem.n_source, problem.n_target]
     gamma = problem.exact_gamma
     return [problem.n_source if gamma > 0 else 0, problem.n_target if gamma < 1 else 0]
 
@@ -67,6 +71,27 @@ def n_listed_vectors(n: int, masses: Array) -> int:
     """Return at most how many rows `count_vectors` has."""
     outcomes = int(np.count_nonzero(masses))
     return min(n, 2 * _reach(n)) + 1 if outcomes == 2 else n_count_vectors(n, outcomes)
+
+
+def require_draws(draws: float, counts: int = 0) -> None:
+    """Refuse a law of (training set, W) with too many entries."""
+    advice = "Use fewer samples, hypotheses or outcomes, or estimate gap_law with simulate."
+    require(
+        "the law of the training sets", advice, memory=int(DRAW_BYTES * draws) + 32 * counts
+    )
+
+
+def typical_sets(sizes: list[int], masses: Array, how_many: int) -> list[Counts]:
+    """Draw each domain's counts, always the same ones. They decide only whether to refuse."""
+    rng = np.random.default_rng(0)
+    return [draw(n, np.tile(p, (how_many, 1)), rng) for n, p in zip(sizes, masses, strict=True)]
+
+
+def draw(n: int, masses: Array, rng: np.random.Generator) -> Counts:
+    """Draw for each row of masses, on the support: the last outcome gets their round-off."""
+    counts, support = np.zeros(masses.shape, dtype=np.int64), masses.any(axis=0)
+    counts[:, support] = rng.multinomial(n, masses[:, support])
+    return counts
 
 
 def _reach(n: int) -> int:

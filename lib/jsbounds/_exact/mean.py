@@ -5,6 +5,7 @@ are the two domains' sums, counted in lattice steps, and A and B are coprime int
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from .._numerics.limits import require
 from ..divergences import mutual_information
 from ..learners import Laws
 from ..problem import TransferProblem
-from .counts import sample_sizes
+from .counts import Counts, sample_sizes
 from .lattice import (
     ADVICE,
     SORT_COST,
@@ -167,8 +168,8 @@ def information(own: Domain, other: Domain) -> float:
     )
 
 
-def laws(source: Domain, target: Domain, outcomes: list[Any]) -> Laws:
-    """Tabulate the laws of (W, Z_i) over the values of W that hold the mass."""
+def laws(source: Domain, target: Domain, outcomes: list[Any]) -> tuple[Integers, Laws]:
+    """Return the values of A·S + B·T that hold the mass, and the laws of (W, Z_i) on them."""
     a, b = _multipliers(source, target)
     s, t = source.total, target.total
     largest = a * (s.largest + 1) + b * (t.largest + 1)
@@ -192,7 +193,18 @@ def laws(source: Domain, target: Domain, outcomes: list[Any]) -> Laws:
     w = _floats(values[keep], unit, Fraction(0))
     z = np.array([float(fraction(outcome) - offset) for outcome in outcomes])
     hypotheses = _floats(values[keep], unit, offset)
-    return Laws(hypotheses, labels(outcomes), (w[:, None] - z) ** 2, *joint[:, keep])
+    loss = (w[:, None] - z) ** 2
+    return values[keep], Laws(hypotheses, labels(outcomes), loss, *joint[:, keep])
+
+
+def lattice_points(both: list[Domain], counts: Sequence[Counts]) -> Integers:
+    """Return A·S + B·T, with a row for each source vector and a column for each target's."""
+    a, b = _multipliers(*both)
+    largest = a * (both[0].total.largest + 1) + b * (both[1].total.largest + 1)
+    s, t = (
+        c[:, d.support] @ integers(d.steps, largest) for d, c in zip(both, counts, strict=True)
+    )
+    return np.add.outer(a * s, b * t)
 
 
 def _given_sample(own: Domain, other: Domain, largest: int) -> tuple[Integers, Array]:

@@ -2,30 +2,36 @@
 
 import math
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from .._numerics.arguments import Array, is_number, real
+from .._numerics.arguments import Array, checked_hypotheses, is_number, real
 from .._numerics.exact import widened
-from ..learners import Learner
+from .._numerics.grouping import blocks
+from .._numerics.limits import MAX_OPERATIONS, require
+from ..learners import Algorithm, Learner
 from ..problem import TransferProblem
 from .counts import Counts, sample_weights
-from .ties import TrainingLoss
+from .ties import CONTEST_COST, INTEGER_COST, TrainingLoss
 
-LOSS_COST = 50_000  # operations for one call of the user's loss
+BLOCK = 2**16  # training losses held at once, few enough to stay in the cache
+LOSS_COST = 50_000  # operations for one call of the user's loss, or of their rule
+TRIAL = 2**16  # training losses from which the cost of ties is estimated
 
 
-def checked_learner(learner: Any) -> Learner:
-    """Refuse what is not a `Learner`."""
-    if isinstance(learner, type) or not isinstance(learner, Learner):
+def checked_learner(learner: Any) -> Learner | Algorithm:
+    """Refuse what is not a finite learner."""
+    if isinstance(learner, type) or not isinstance(learner, Learner | Algorithm):
         message = (
             "learner must be an object with hypotheses, loss and probabilities, got "
             f"{reprlib.repr(learner)}."
         )
         if hasattr(getattr(learner, "estimator", learner), "fit"):
             message += " For scikit-learn, use simulate(problem, Model(estimator))."
+        elif callable(learner):
+            message += " For a function of the training set, use Algorithm."
         raise TypeError(message)
     return learner
 
@@ -33,15 +39,9 @@ def checked_learner(learner: Any) -> Learner:
 class Chooser:
     """A learner's table of losses and its rule, with what the user's code returns checked."""
 
-    def __init__(
-        self,
-        problem: TransferProblem,
-        learner: Learner,
-        hypotheses: Sequence[Any],
-        outcomes: Sequence[Any],
-    ) -> None:
-        self.learner = learner
-        values = [[self._loss(w, z) for z in outcomes] for w in hypotheses]
+    def __init__(self, problem: TransferProblem, learner: Any, outcomes: Sequence[Any]) -> None:
+        self.learner, self.hypotheses = learner, checked_hypotheses(learner.hypotheses)
+        values = [[self._loss(w, z) for z in outcomes] for w in self.hypotheses]
         self.training = TrainingLoss(np.array(values, dtype=object), sample_weights(problem))
 
     def _loss(self, w: Any, z: Any) -> Any:
@@ -54,7 +54,21 @@ class Chooser:
         rounded = real(f"loss({w!r}, {z!r})", value, -math.inf)
         return value if is_number(value) else rounded
 
-    def probabilities(self, parts: Array, source: Counts, target: Counts) -> Array:
+    def choices(self, s: Counts, t: Counts) -> Iterator[tuple[slice, slice, Array]]:
+        """Yield blocks of P(W | counts), indexed by hypothesis, source and target counts."""
+        self._require_few_ties(s, t)
+        for j in blocks(len(t), len(self.hypotheses), BLOCK):
+            from_target = self.training.part(1, t[j])[:, None, :]
+            for i in blocks(len(s), from_target.size, BLOCK):
+                parts = self.training.part(0, s[i])[:, :, None] + from_target
+                yield i, j, self._from_losses(parts, s[i, None], t[None, j])
+
+    def paired(self, source: Counts, target: Counts) -> Array:
+        """Return P(W | counts), with a column for each row of the two tables of counts."""
+        parts = self.training.part(0, source) + self.training.part(1, target)
+        return self._from_losses(parts, source, target)
+
+    def _from_losses(self, parts: Array, source: Counts, target: Counts) -> Array:
         """Apply the rule to sums of `training.part`, with hypotheses on the first axis."""
         self.training.settle(parts, source, target)
         rows = parts.reshape(len(parts), -1).T  # a view, along whose rows NumPy reduces fast
@@ -70,3 +84,18 @@ class Chooser:
                 f"from {totals.min()} to {totals.max()} and a least entry of {chosen.min()}"
             )
         return chosen.T.reshape(parts.shape)
+
+    def _require_few_ties(self, s: Counts, t: Counts) -> None:
+        """Estimate the cost of deciding ties from a sample of the training sets."""
+        training, pairs = self.training, len(s) * len(t)
+        at_worst = pairs * training.table.size * (CONTEST_COST + INTEGER_COST)
+        if training.denominator or at_worst < MAX_OPERATIONS:
+            return
+        rng = np.random.default_rng(0)  # decides only whether to refuse
+        trials = max(8, TRIAL // max(training.table.shape))
+        require(
+            "deciding the ties between losses that are not simple fractions",
+            "Round the loss to a few decimals, use fewer samples, or estimate the results "
+            "with simulate.",
+            operations=int(pairs * training.cost(rng.choice(s, trials), rng.choice(t, trials))),
+        )

@@ -17,9 +17,9 @@ from .._numerics.exact import fraction
 from .._numerics.limits import TooLargeError
 from .distributions import Distribution, align, log
 from .ends import End
+from .far_tails import BEST, RIVAL, SUBNORMAL, Continued, both
 from .gauss import LARGEST, Piece, refine
 from .scipy_laws import label, unshifted
-from .tails import BEST, RIVAL, SUBNORMAL, Continued, both
 
 EXACT = 2.0**50  # floats hold every integer this far, and the sum of two
 OUTWARD_LADDER: Array = np.exp2(np.arange(51.0))

@@ -8,8 +8,8 @@ import numpy as np
 
 from .._numerics.arguments import Array
 from .ends import End
+from .far_tails import INWARDS, RIVAL, Continued, Path, both
 from .gauss import LARGEST, NODES, SMALLEST, WEIGHTS, Piece, refine
-from .tails import INWARDS, RIVAL, Continued, Path, both
 
 LEVELS = np.append(np.geomspace(1e-12, 0.05, 22), np.arange(0.1, 0.51, 0.05))  # of quantiles
 OUTWARD_LADDER = 2.0 ** np.arange(-900, 900.1, 0.5)

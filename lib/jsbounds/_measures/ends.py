@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._numerics.arguments import Array
+from .far_tails import BEST, INWARDS, OUTWARDS, RIVAL, Continued, Path
 from .gauss import LARGEST, Piece, refine
-from .tails import BEST, INWARDS, OUTWARDS, RIVAL, Continued, Path
 
 DEPTHS = np.append(0, 4.0 ** np.arange(-1, 18))  # the first cells, measured from an end's start
 LADDER = np.arange(-math.log(LARGEST), math.log(LARGEST), math.log(2) / 2)  # of depths

@@ -62,7 +62,7 @@ def quadrature(p: Any, q: Any, *, fine: bool = False) -> Quadrature:
         return Quadrature(log(np.array(align(p, q)[1:])))
     if is_continuous(p) != is_continuous(q):
         return Quadrature(log(np.eye(2)))  # a density gives the other's atoms no mass
-    # Far out in the tails SciPy overflows, and says so. `tails` deals with that.
+    # Far out in the tails SciPy overflows, and says so. `far_tails` deals with that.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         pieces = (on_densities if is_continuous(p) else on_atoms)(p, q, fine)
         logs = _compact(np.hstack([piece.logs for piece in pieces]))

@@ -53,6 +53,13 @@ def real(name: str, value: Any, low: float = 0, high: float = math.inf) -> float
     return float(value)
 
 
+def chance(name: str, value: Any) -> float:
+    """Return a probability that is neither 0 nor 1."""
+    if not 0 < real(name, value, -math.inf) < 1:
+        raise ValueError(f"{name} must be in (0, 1), got {value}")
+    return float(value)
+
+
 def whole(name: str, value: Any, low: int) -> int:
     """Return a whole number of at least `low`. A float such as 1e6 will do."""
     if isinstance(value, bool | np.bool_) or not is_number(value):

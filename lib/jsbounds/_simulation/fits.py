@@ -27,7 +27,7 @@ EXACT_FIT = 1e-13  # a prediction this near its label, as a share of the largest
 
 def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
     """Fit a clone to each training set. A hypothesis is shown as its predictions."""
-    problem, outcomes, masses, repeats = plan
+    problem, outcomes, masses, _ = plan
     _require_population(problem)
     classifies = estimators.classifies(model.estimator)
     features, labels = _split(outcomes, classifies)
@@ -86,7 +86,7 @@ def by_model(plan: Plan, model: Model, rng: np.random.Generator) -> Trainer:
         return float(trained(copies, weights, np.random.default_rng(0))[1] @ masses[1])
 
     labellings = len(fitter.classes) ** len(outcomes) if classifies else np.inf
-    return by_fits(fit, repeats, Known(labellings, limits, least_risk()))
+    return by_fits(fit, plan, Known(labellings, limits, least_risk()))
 
 
 def _require_population(problem: TransferProblem) -> None:

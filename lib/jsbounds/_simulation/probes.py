@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._exact.counts import Counts, law_of_one_sample, sample_sizes
+from .._exact.counts import Counts, draw, law_of_one_sample
 from .._measures.distributions import log
 from .._numerics.arguments import Array
 from .._numerics.grouping import blocks
 from ..divergences import relative_entropy
-from .tallies import Tally, draw
+from .tallies import Tally
 from .trainers import BATCHES, Plan, Rows, Trainer
 
 PROBES = 16  # and one more batch's worth
@@ -37,7 +37,7 @@ class _Probe(NamedTuple):
     def effects(self, counts: list[Counts]) -> Array:
         """Return what each training set would add to the gap, both risks and informations."""
         problem, _, masses, repeats = self.plan
-        sizes, shares = sample_sizes(problem), [problem.gamma, 1 - problem.gamma]
+        sizes, shares = self.trainer.sizes, [problem.gamma, 1 - problem.gamma]
         rows, chosen = self.trainer.train(*counts)
         laws = np.array(list(map(law_of_one_sample, counts, sizes, masses)))
         losses = chosen.T @ np.array([self.trainer.losses[row] for row in rows])
@@ -53,12 +53,12 @@ class _Probe(NamedTuple):
 
     def floors(self, pull: float, rng: np.random.Generator) -> Array:
         """Return the error that the largest effect among some stray training sets implies."""
-        problem, _, masses, repeats = self.plan
+        *_, masses, repeats = self.plan
         largest, probes = np.zeros(5), range(PROBES + repeats // BATCHES)
         for block in blocks(len(probes), 1, self.trainer.block):
             counts = [
                 _holding(unmet[block], _stray(n, p, pull, len(probes[block]), rng))
-                for n, p, unmet in zip(sample_sizes(problem), masses, self.unmet, strict=True)
+                for n, p, unmet in zip(self.trainer.sizes, masses, self.unmet, strict=True)
             ]
             with suppress(ValueError):  # a model may fail on a set that the run never met
                 largest = np.maximum(largest, abs(self.effects(counts)).max(axis=1))
@@ -88,7 +88,7 @@ def floored(
     errors[0] = max(errors[0], abs(draws @ loss @ strayed) / repeats / 2)
 
     # What no near set moves may still move on a far one.
-    per_sample = [1 / n if n else 0 for n in sample_sizes(problem)]
+    per_sample = [1 / n if n else 0 for n in trainer.sizes]
     is_nil = errors < NIL * np.array([*[abs(loss).max() or 1] * 3, *per_sample])
     return np.where(is_nil, probe.floors(FAR, rng), errors) if is_nil.any() else errors
 

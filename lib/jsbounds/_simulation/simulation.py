@@ -10,11 +10,12 @@ import numpy as np
 
 from .._exact.counts import sample_sizes
 from .._exact.rule import checked_learner
-from .._numerics.arguments import labels
+from .._numerics.arguments import Array, labels
 from .._numerics.limits import require, require_countable
 from .._numerics.progress import progress_bar
 from ..learners import Laws, Model
 from . import jackknife, probes, tallies, trainers
+from .gaps import GapRecord
 from .trainers import Plan
 
 ERRORS = ["gap", "risk", "excess_risk", "source_information", "target_information"]
@@ -23,6 +24,7 @@ ERRORS = ["gap", "risk", "excess_risk", "source_information", "target_informatio
 UNRESOLVED = 0.8
 FEW_NATS = 0.25  # in a whole domain's samples. A narrower bracket shows the value to be small
 REPEAT_COST = 10  # operations, at the very least
+GAP_BYTES = 80  # for a repeat's gap, until it is sorted
 
 
 class Simulation(NamedTuple):
@@ -31,18 +33,29 @@ class Simulation(NamedTuple):
     laws: Laws
     errors: dict[str, float]
     known: trainers.Known
+    gaps: Array | None  # the two rows of a `GapRecord`, if one was kept
 
 
-def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation:
+def simulated(
+    plan: Plan, learner: Any, seed: int, progress: bool, keep_gaps: bool
+) -> Simulation:
     """Train on the plan's training sets."""
     problem, outcomes, masses, repeats = plan
-    sizes = sample_sizes(problem)
+    sizes = sample_sizes(problem, learner)
     require_countable(max(sizes))
-    require("so many repeats", "Use fewer repeats.", operations=REPEAT_COST * repeats)
-    draws, fits, strays = np.random.default_rng(seed).spawn(3)
+    costs = {"operations": REPEAT_COST * repeats, "memory": GAP_BYTES * repeats * keep_gaps}
+    require("so many repeats", "Use fewer repeats.", **costs)
+    draws, fits, strays, picks = np.random.default_rng(seed).spawn(4)
     trainer = _trainer(plan, learner, fits)
+    record = GapRecord(plan, trainer, picks)
+
+    def watch(rows: trainers.Rows, chosen: Array, samples: list[Array]) -> None:
+        bar.update(chosen.shape[1])
+        if keep_gaps:
+            record.add(rows, chosen, samples)
+
     with progress_bar(repeats, progress) as bar:
-        batches = tallies.batches(plan, trainer, draws, bar.update)
+        batches = tallies.batches(plan, trainer, draws, watch)
 
     total, loss = tallies.Tally.of(batches), np.array(trainer.losses)
     hypotheses, least_risk = labels(trainer.hypotheses), trainer.known.least_risk
@@ -57,7 +70,8 @@ def simulated(plan: Plan, learner: Any, seed: int, progress: bool) -> Simulation
             else 0
         )
     floored = probes.floored(np.array(errors), plan, trainer, total, strays).tolist()
-    return Simulation(laws, dict(zip(ERRORS, floored, strict=True)), trainer.known)
+    gaps = np.hstack(record.blocks) if keep_gaps else None
+    return Simulation(laws, dict(zip(ERRORS, floored, strict=True)), trainer.known, gaps)
 
 
 def _information_error(bracket: jackknife.Bracket, samples: int) -> float:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._exact.counts import Counts, law_of_one_sample, sample_sizes
+from .._exact.counts import draw, law_of_one_sample
 from .._numerics.arguments import Array
 from .trainers import BATCHES, Plan, Rows, Trainer, require_tables
+
+# It is told the hypotheses of some training sets, their chances, and the law of each Z_i.
+Watcher = Callable[[Rows, Array, list[Array]], None]
 
 
 @dataclass(frozen=True)
@@ -29,18 +32,18 @@ class Tally:
 
 
 def batches(
-    plan: Plan, trainer: Trainer, rng: np.random.Generator, advance: Callable[[int], object]
+    plan: Plan, trainer: Trainer, rng: np.random.Generator, watch: Watcher
 ) -> list[Tally]:
-    """Train on so many training sets, in batches of nearly equal size. Report each advance."""
-    sizes, masses = sample_sizes(plan.problem), plan.masses
+    """Train on so many training sets, in batches of nearly equal size. Report each block."""
+    sizes, masses = trainer.sizes, plan.masses
 
     def block(size: int) -> Tally:
         counts = [
             draw(n, np.tile(p, (size, 1)), rng) for n, p in zip(sizes, masses, strict=True)
         ]
         rows, chosen = trainer.train(*counts)
-        advance(size)
-        given = map(law_of_one_sample, counts, sizes, masses)
+        given = list(map(law_of_one_sample, counts, sizes, masses))
+        watch(rows, chosen, given)
         return Tally(size, rows, np.array([chosen @ law for law in given]))
 
     def batch(size: int) -> Tally:
@@ -52,10 +55,3 @@ def batches(
             tally = Tally.of([tally, block(min(size - tally.repeats, trainer.block))])
 
     return [batch(len(range(k, plan.repeats, BATCHES))) for k in range(BATCHES)[: plan.repeats]]
-
-
-def draw(n: int, masses: Array, rng: np.random.Generator) -> Counts:
-    """Draw for each row of masses, on the support: the last outcome gets their round-off."""
-    counts, support = np.zeros(masses.shape, dtype=np.int64), masses.any(axis=0)
-    counts[:, support] = rng.multinomial(n, masses[:, support])
-    return counts

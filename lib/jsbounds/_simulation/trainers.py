@@ -7,18 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._exact import mean, moments
-from .._exact.counts import Counts
+from .._exact.answers import Answers
+from .._exact.counts import Counts, sample_sizes
 from .._exact.rule import LOSS_COST, Chooser
 from .._numerics.arguments import Array, checked_hypotheses
 from .._numerics.exact import fraction
 from .._numerics.limits import require
-from ..learners import Learner
+from ..learners import Algorithm, Learner
 from ..problem import TransferProblem
 
 BATCHES = 32  # independent parts of a run, whose spread gives the standard errors
 BLOCK = 2**17  # counts or training losses held at once
 MIN_BLOCK = 8  # training sets handled at once
-MEAN_BLOCK = 256  # at most, since each may add a hypothesis
+SLOW_BLOCK = 256  # at most, where each takes a call of its own
 
 Rows = NDArray[np.intp]
 # From a training set to a key that equal hypotheses share, the hypothesis, and its losses.
@@ -49,26 +50,31 @@ class Trainer(NamedTuple):
     train: Callable[[Counts, Counts], tuple[Rows, Array]]
     hypotheses: Sequence[Any]
     losses: Sequence[Array] | Array  # l(w, z), with a row for each hypothesis
+    sizes: list[int]  # the samples of each domain that it sees
     block: int  # training sets to be handed over at once
     known: Known
 
 
-def by_rule(plan: Plan, learner: Learner) -> Trainer:
+def by_rule(plan: Plan, learner: Learner | Algorithm) -> Trainer:
     """Train over a finite set of hypotheses, whose probabilities are used and not drawn."""
-    hypotheses = checked_hypotheses(learner.hypotheses)
-    h, k = len(hypotheses), len(plan.outcomes)
+    problem, outcomes, masses, repeats = plan
+    h, k = len(checked_hypotheses(learner.hypotheses)), len(outcomes)
     require_tables(h, h, k, operations=h * k * LOSS_COST)
-    chooser = Chooser(plan.problem, learner, hypotheses, plan.outcomes)
+    block = max(MIN_BLOCK, BLOCK // max(h, k))
+    if isinstance(learner, Algorithm):
+        chooser: Chooser = Answers(problem, learner, outcomes, masses, at_most=repeats)
+        block = min(block, SLOW_BLOCK)
+    else:
+        chooser = Chooser(problem, learner, outcomes)
 
     def train(source: Counts, target: Counts) -> tuple[Rows, Array]:
-        parts = chooser.training.part(0, source) + chooser.training.part(1, target)
-        return np.arange(h), chooser.probabilities(parts, source, target)
+        return np.arange(h), chooser.paired(source, target)
 
-    block = max(MIN_BLOCK, BLOCK // max(h, k))
-    return Trainer(train, hypotheses, chooser.training.table, block, Known(h))
+    sizes = sample_sizes(problem, learner)
+    return Trainer(train, chooser.hypotheses, chooser.training.table, sizes, block, Known(h))
 
 
-def by_fits(fit: Fit, repeats: int, known: Known, block: int = MIN_BLOCK) -> Trainer:
+def by_fits(fit: Fit, plan: Plan, known: Known, block: int = MIN_BLOCK) -> Trainer:
     """Fit one hypothesis to each training set."""
     hypotheses, losses = [], []
     row_of: dict[Hashable, int] = {}
@@ -85,17 +91,17 @@ def by_fits(fit: Fit, repeats: int, known: Known, block: int = MIN_BLOCK) -> Tra
             chosen.append(row_of[key])
         # Few repeats among the first fits mean many hypotheses, as in the birthday problem.
         kinds = fits**2 / (2 * (fits - len(row_of) + 3))
-        to_come = int(-kinds * np.expm1(-repeats / kinds))
+        to_come = int(-kinds * np.expm1(-plan.repeats / kinds))
         require_tables(to_come, to_come // BATCHES, source.shape[1])
         rows = np.unique(chosen)
         return rows, np.equal.outer(rows, chosen).astype(float)
 
-    return Trainer(train, hypotheses, losses, block, known)
+    return Trainer(train, hypotheses, losses, sample_sizes(plan.problem), block, known)
 
 
 def by_mean(plan: Plan) -> Trainer:
     """Train the weighted mean (15). W is a fraction, so equal means are one hypothesis."""
-    problem, outcomes, masses, repeats = plan
+    problem, outcomes, masses, _ = plan
     moments.numbers(outcomes)
     domains = mean.domains(problem, outcomes, masses)
     steps = [np.array(domain.steps, dtype=object) for domain in domains]
@@ -108,9 +114,9 @@ def by_mean(plan: Plan) -> Trainer:
         w = sum(domain.unit * (step @ count[domain.support]) for domain, step, count in parts)
         return w, float(offset + w), (float(w) - z) ** 2
 
-    block = min(MEAN_BLOCK, max(MIN_BLOCK, BLOCK // len(outcomes)))
+    block = min(SLOW_BLOCK, max(MIN_BLOCK, BLOCK // len(outcomes)))
     limits, least = (0, moments.width(problem) ** 2), moments.variance_of(z, masses[1])
-    return by_fits(fit, repeats, Known(None, limits, least), block)
+    return by_fits(fit, plan, Known(None, limits, least), block)
 
 
 def require_tables(hypotheses: int, per_batch: int, outcomes: int, operations: int = 0) -> None:

@@ -2,11 +2,13 @@
 
 import itertools
 import operator
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from ..analysis import Analysis, analyze
-from ..learners import EWRM, Gibbs
+from ..learners import EWRM, Algorithm, Gibbs
 from ..problem import TransferProblem
 
 
@@ -24,6 +26,8 @@ def standard_problems() -> dict[str, Analysis]:
     many = TransferProblem(_coin(0.2), _coin(0.21), 300, n_target=100)
     five = dict(enumerate([0.3, 0.25, 0.2, 0.15, 0.1]))
     pairs = EWRM(list(itertools.combinations(five, 2)), _left_out)
+    rising = {0: 0.1, 1: 0.3, 2: 0.6}
+    opposed = TransferProblem({0: 0.6, 1: 0.3, 2: 0.1}, rising, 5, n_target=3, gamma=0.5)
     return {
         "coins, shift": analyze(TransferProblem(low, high, 1), EWRM([0], operator.ne)),
         "coins, overfitting": analyze(TransferProblem(fair, fair, 1), copier),
@@ -34,6 +38,7 @@ def standard_problems() -> dict[str, Analysis]:
         "noisy labels": analyze(noisy, EWRM(range(3), _wrong_side)),
         "400 samples": analyze(many),
         "best pair": analyze(TransferProblem(five, five, 5), pairs),
+        "fine-tuning": analyze(opposed, Algorithm(range(3), _distance, _fine_tuned)),
     }
 
 
@@ -61,3 +66,17 @@ def _wrong_side(threshold: int, z: tuple[int, int]) -> bool:
 
 def _left_out(pair: tuple[int, ...], z: int) -> bool:
     return z not in pair
+
+
+def _distance(w: int, z: int) -> int:
+    return abs(w - z)
+
+
+def _fine_tuned(source: Counter[int], target: Counter[int]) -> int:
+    """Take the source's best, and then the target's best within one step of it."""
+
+    def best(sample: Counter[int], among: Iterable[int]) -> int:
+        return min(among, key=lambda w: sum(n * _distance(w, z) for z, n in sample.items()))
+
+    start = best(source, range(3))
+    return best(target, (w for w in range(3) if abs(w - start) <= 1))

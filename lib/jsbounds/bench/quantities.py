@@ -5,23 +5,28 @@ import reprlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import rivals
-from .._numerics.arguments import is_number, one_of
+from .. import rivals, tails
+from .._numerics.arguments import Array, chance, instance, is_number, real
 from .._numerics.limits import NotApplicableError, TooLargeError
 from ..analysis import Analysis
 from ..compare import baselines
 from ..compare.baselines import for_excess_risk
+from ..draws import Draws, GapLaw
 
 AnyBound = Callable[[Analysis], Any]
 
 OWN_ERROR = 1e-12  # the round-off of a bound, as a share of its value
 OFFSET_ERROR = 2e-15  # and as a share of the risk, since a user's formula may not centre losses
 MOST_FORGIVEN = 0.1  # of the truth, however large the risk is
+CLEARLY = 1e-6  # by which a search must pass a bound. Its losses lie in [0, 1]
+LEAST_DELTA = 1e-25  # far above the mass that the weighted mean's draws leave out
+ENDLESS = 1e300  # stands for infinity while values are sorted and subtracted
 
 
 class BoundError(ValueError):
@@ -66,6 +71,10 @@ class Quantity(ABC):
         if math.isnan(answer):
             raise UndefinedError(f"{who} must return a number, got nan")
         return float(answer)
+
+    def pressure(self, analysis: Analysis, answer: Any) -> float:
+        """Return what a search should raise beside the ratio, where that has plateaus."""
+        return 0
 
     def settled(self, analysis: Analysis, value: float) -> float:
         """Return 0 or the truth for a value that only round-off keeps from it."""
@@ -120,6 +129,7 @@ ON_THE_GAP = (
     Row("untied", rivals.untied),
     Row("sharp", rivals.sharp),
     Row("discrepancy", rivals.discrepancy),
+    Row("discrepancy_cmi", rivals.discrepancy_cmi),
     Row("whole_sample", rivals.whole_sample),
     Row("least_sigma", baselines.least_sigma),
     Row("exact_cgf", baselines.with_exact_cgf, is_brief=True),
@@ -130,6 +140,10 @@ ON_THE_GAP = (
     Row("variance", rivals.variance),
     Row("per_hypothesis", baselines.by_hypothesis, is_brief=True),
 )
+
+
+ON_THE_TAIL = (tails.union, tails.leakage, tails.js_tail, tails.density, tails.chernoff)
+ON_THE_AVERAGED_TAIL = (tails.union, tails.pac_bayes)
 
 
 def _on_the_excess_risk() -> tuple[Row, ...]:
@@ -151,9 +165,100 @@ AVERAGES = {
 }
 
 
+@dataclass(frozen=True)
+class Tail(Quantity):
+    """The quantity of a bound that may fail with a chance of δ.
+
+    Its truth is the least x with P(gap > x) ≤ δ, for the gap (4) of one training set. Give it
+    as the `quantity` of `compare_bounds`, `league_table` or `worst_case`. The book's bounds on
+    it are those of `jsbounds.tails`.
+
+    A bound of yours is a function of the analysis alone, with δ bound into it. It returns a
+    number, or an array B with an entry for each of ``analysis.draws``. An array holds if
+    P(gap > B) ≤ δ. A table shows the constant that has the same slack: the truth, less the same
+    quantile of gap − B. So an entry is below the truth exactly when the bound is false.
+
+    Parameters
+    ----------
+    delta : float
+        At least 1e-25, and below 1.
+    averaged : bool, optional
+        Whether the gap is first averaged over each training set's posterior, as in PAC-Bayes.
+
+    Examples
+    --------
+    >>> import jsbounds as jb
+    >>> from jsbounds.example import gallery
+    >>> extra = {"sharp": jb.rivals.sharp}  # which holds only on average
+    >>> jb.compare_bounds(gallery()["moved threshold"], quantity=jb.Tail(0.05), extra=extra)
+    trivial                   1.000
+    union                    0.7909
+    leakage                  0.7575
+    js_tail                  0.9355
+    density                  0.8665
+    chernoff                 0.5221
+    sharp                    0.2627  below the true gap at δ = 0.05
+    true gap at δ = 0.05     0.3500  exact
+    """
+
+    delta: float
+    _: KW_ONLY
+    averaged: bool = False
+
+    def __post_init__(self) -> None:
+        delta = real("delta", chance("delta", self.delta), LEAST_DELTA)
+        instance("averaged", self.averaged, bool)
+        bounds = ON_THE_AVERAGED_TAIL if self.averaged else ON_THE_TAIL
+        rows = [Row(f.__name__, partial(f, delta=delta), is_brief=True) for f in bounds]
+        variable = "averaged gap" if self.averaged else "gap"
+        vars(self).update(
+            delta=delta,
+            name=f"{variable} at δ = {delta:g}",
+            code=f"analysis.{variable.replace(' ', '_')}_law.isf({delta})",
+            rows=(ON_THE_GAP[0], *rows),
+        )
+
+    def _law(self, analysis: Analysis) -> GapLaw:
+        return analysis.averaged_gap_law if self.averaged else analysis.gap_law
+
+    def _gaps(self, draws: Draws) -> Array:
+        return draws.averaged(draws.gap) if self.averaged else draws.gap
+
+    def truth(self, analysis: Analysis) -> float:
+        """Return the quantile."""
+        return float(self._law(analysis).isf(self.delta))
+
+    def error(self, analysis: Analysis) -> float:
+        """Return its standard error."""
+        return self._law(analysis).standard_error(self.delta)
+
+    def entry(self, analysis: Analysis, answer: Any, who: str) -> float:
+        """Return a number as it is, and for an array the constant with the same slack."""
+        if not np.iterable(answer) or isinstance(answer, str):
+            return super().entry(analysis, answer, who)
+        draws, bounds = analysis.draws, np.asarray(answer)
+        if bounds.shape != draws.gap.shape or bounds.dtype.kind not in "iuf":
+            raise BoundError(
+                f"{who} must return a number, or one for each of {len(draws.gap):,} draws, got "
+                f"{reprlib.repr(answer)}"
+            )
+        if np.isnan(bounds).any():
+            raise UndefinedError(f"{who} must return a number for each draw, got nan")
+        beyond = (self._gaps(draws) - bounds).clip(-ENDLESS, ENDLESS)
+        excess = GapLaw.of(beyond, draws.mass, analysis.round_off).isf(self.delta)
+        return float(self.truth(analysis) - excess * (1 if abs(excess) < ENDLESS else math.inf))
+
+    def pressure(self, analysis: Analysis, answer: Any) -> float:
+        """Return P(gap > bound) / δ, which rises with the masses where a quantile does not."""
+        is_beyond = self._gaps(analysis.draws) > np.asarray(answer, float) + CLEARLY
+        return float(analysis.draws.mass @ is_beyond) / self.delta
+
+
 def looked_up(quantity: Quantity | str) -> Quantity:
     """Return the quantity that a user's argument names."""
     if isinstance(quantity, Quantity):
         return quantity
-    one_of("quantity", quantity, AVERAGES)
+    if quantity not in list(AVERAGES):
+        names = ", ".join(map(repr, AVERAGES))
+        raise ValueError(f"quantity must be one of {names} or a Tail(delta), got {quantity!r}")
     return AVERAGES[quantity]

@@ -19,12 +19,20 @@ from .._numerics.progress import progress_bar
 from ..analysis import analyze
 from ..learners import EWRM, Gibbs
 from ..problem import TransferProblem
-from .quantities import AnyBound, BoundError, Quantity, UndefinedError, answer_of, looked_up
+from .quantities import (
+    CLEARLY,
+    AnyBound,
+    BoundError,
+    Quantity,
+    UndefinedError,
+    answer_of,
+    looked_up,
+)
 from .specimens import DECIMALS, LEARNERS, Shape, Specimen
 
-MARGIN = 1e-6  # by which the quantity must exceed the bound, far above round-off
 CLEAR = 1.01  # a ratio that ends the search
 STARTS, CALLS = 30, 110  # random starts of a climb, and about how many calls refine the best
+FEW_STARTS = 10  # for a memoriser, which has only its temperature to vary
 SKIPPED = -10  # the optimiser needs a finite score for a problem that the bound skips
 STEP = 1e-4  # of the finite differences, a hundred times the last decimal of a parameter
 
@@ -50,6 +58,7 @@ class WorstCase:
     value: float
     bound: float
     gap: float
+    pressure: float
     untried: tuple[str, ...] = ()
     undefined: int = 0
 
@@ -66,7 +75,7 @@ class WorstCase:
     @property
     def refuted(self) -> bool:
         """Whether the value exceeds the bound by more than 1e-6."""
-        return self.value > self.bound + MARGIN
+        return self.value > self.bound + CLEARLY
 
     @property
     def ratio(self) -> float:
@@ -78,7 +87,7 @@ class WorstCase:
     @property
     def _score(self) -> float:
         """The ratio, damped where both sides are tiny. Above 1 exactly when refuted."""
-        return CLEAR if self.bound == -math.inf else self._share(abs(self.bound) + MARGIN)
+        return CLEAR if self.bound == -math.inf else self._share(abs(self.bound) + CLEARLY)
 
     def _share(self, scale: float) -> float:
         return (self.value - 2 * min(self.bound, 0)) / scale
@@ -119,7 +128,7 @@ def worst_case(
     """Search small problems and learners for the largest ratio of the gap (4) to a bound.
 
     The losses lie in [0, 1]. It tries any table of up to 3 hypotheses on up to 6 outcomes,
-    with up to 201 samples, and learners that memorise up to 3 samples of up to 16 outcomes.
+    with up to 201 samples, and learners that memorise up to 7 samples of up to 16 outcomes.
     For wrong rates it tries nearly fair coins, with 100,000 samples in either domain.
     For each kind of problem it draws random starts and refines the best with L-BFGS-B. It
     stops after the first such climb that reaches a ratio of 1.01, so larger ratios may exist.
@@ -132,16 +141,16 @@ def worst_case(
         assumptions, it returns ``inf`` or raises `NotApplicableError`. If it skips a whole
         kind, it meets that kind again with EWRM, without target samples, and without shift.
         Where it is NaN or divides by 0, the problem is skipped, and counted in the verdict.
-    quantity : "gap" or "excess_risk", optional
-        What the bound claims to bound: Eq. (4) or Eq. (11), on average.
+    quantity : "gap", "excess_risk" or Tail, optional
+        What the bound claims to bound: Eq. (4) or Eq. (11) on average, or a `Tail` of (4).
     learners : "any", "ewrm" or "gibbs", optional
         The learners that it claims to hold for.
     seed : int, optional
         The same seed gives the same result.
     effort : float in [0, 1000], optional
-        The length of the search. At 1 it makes two climbs on each of about twenty kinds of
-        problem, and calls the bound some 4,000 times. Below 0.5 it leaves out the later kinds,
-        and the verdict names them.
+        The length of the search. At 1 it makes two climbs on each of some two dozen kinds
+        of problem, and calls the bound some 4,000 times. Below 0.5 it leaves out the later
+        kinds, and the verdict names them.
     progress : bool, optional
         Whether a search that passes two seconds shows a progress bar.
 
@@ -224,7 +233,8 @@ class _Attempts:
             return None
         if entry == math.inf:
             return None
-        return WorstCase(specimen, quantity, quantity.truth(analysis), entry, analysis.gap)
+        truth, pressure = quantity.truth(analysis), quantity.pressure(analysis, answer)
+        return WorstCase(specimen, quantity, truth, entry, analysis.gap, pressure)
 
 
 def _climb(attempt: Attempt, shape: Shape, rng: np.random.Generator) -> WorstCase | None:
@@ -232,10 +242,12 @@ def _climb(attempt: Attempt, shape: Shape, rng: np.random.Generator) -> WorstCas
     seen: list[WorstCase | None] = []
 
     def cost(point: Array) -> float:
-        seen.append(attempt(shape.specimen(point)))
-        return -math.asinh(max(_rank(seen[-1]), SKIPPED))  # tames ratios in the thousands
+        seen.append(case := attempt(shape.specimen(point)))
+        height = max(case._score + case.pressure, SKIPPED) if case else SKIPPED
+        return -math.asinh(height)  # tames ratios in the thousands
 
-    start = min((shape.random_point(rng) for _ in range(STARTS)), key=cost)
+    starts = FEW_STARTS if shape.memory else STARTS
+    start = min((shape.random_point(rng) for _ in range(starts)), key=cost)
     if any(seen):
         box = [(0, 1)] * len(start)
         options: Any = {"eps": STEP, "maxfun": CALLS, "maxls": 6, "ftol": 1e-5}

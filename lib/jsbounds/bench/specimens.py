@@ -201,7 +201,8 @@ class Shape(NamedTuple):
 
 # One effect at a time comes first: a pure shift that attains a bound would hide a weak term
 # for the information. The later shapes mix the effects, and vary sizes and supports. The last
-# have many outcomes, much information, and many samples.
+# have many outcomes, much information, and many samples. A tail has few values, so each size of
+# memoriser reaches past a bound only for some δ.
 MIXED = Shape(2, 2, gamma=None)
 SURE = Shape(2, 2, n_source=201, n_target=0)
 SHAPES = [
@@ -211,6 +212,7 @@ SHAPES = [
     Shape(2, 2, shift="none", rare=True),
     Shape(2, 2),
     MIXED,
+    Shape(1, 10, n_source=5, shift="none", copies=5, memory=2),
     Shape(3, 1, n_source=30, n_target=0),
     Shape(2, 2, n_source=9, n_target=0, shift="none"),
     Shape(2, 2, n_source=3, n_target=5, gamma=None),
@@ -222,6 +224,9 @@ SHAPES = [
     Shape(1, 28, n_source=2, shift="none", copies=8, memory=2),
     Shape(1, 28, n_target=2, gamma=0.0, shift="none", copies=8, memory=2),
     Shape(1, 84, n_source=3, shift="none", copies=9, memory=3),
+    Shape(1, 21, n_source=4, shift="none", copies=7, memory=2),
+    Shape(1, 15, n_source=6, shift="none", copies=6, memory=2),
+    Shape(1, 21, n_source=7, shift="none", copies=7, memory=2),
     SURE,
     Shape(2, 2, n_source=MANY, n_target=0),
     Shape(2, 2, n_target=MANY, gamma=0.0, shift="none"),

@@ -165,8 +165,8 @@ def compare_bounds(
         More bounds on the quantity, under new names. For the gap, ``jsbounds.rivals.ALL`` will
         do. Each takes the analysis and returns a number. One that has no meaning for the
         problem raises `NotApplicableError` with the reason.
-    quantity : "gap" or "excess_risk", optional
-        What is bounded: Eq. (4) or Eq. (11), on average.
+    quantity : "gap", "excess_risk" or Tail, optional
+        What is bounded: Eq. (4) or Eq. (11) on average, or a `Tail` of (4).
 
     Returns
     -------
@@ -185,6 +185,7 @@ def compare_bounds(
         For the excess risk there are ``trivial``, Eq. (14) as ``js`` and ``js_best``, and
         ``sharp``: the sharp bound plus γ times the total variation. These three need EWRM, and
         are capped at the loss's range. Your own rows are taken as they are.
+        For a `Tail` there are ``trivial`` and the bounds of `jsbounds.tails`.
 
         It prints as a table with the true value. The table marks a bound that is below that by
         more than round-off, or by more than three standard errors if it is estimated.

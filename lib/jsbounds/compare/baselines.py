@@ -14,7 +14,7 @@ from ..analysis import Analysis
 from ..bounds import best_alphas, excess_risk_bound, gap_bound
 from ..divergences import kl_divergence
 from ..learners import EWRM, Laws
-from ..problem import Information
+from ..problem import Information, TransferProblem
 from .cgfs import TrueCgf, true_cgf_of
 from .sharp import sharp_bound
 from .sigmas import at_least_sigma
@@ -26,6 +26,12 @@ def half_range(analysis: Analysis) -> float:
     """Return the σ that Hoeffding's lemma gives a bounded loss, under any law."""
     low, high = finite_loss_bounds(analysis)
     return (high - low) / 2
+
+
+def squared_weights(problem: TransferProblem) -> float:
+    """Return v, the sum over all samples of their squared weights in (2)."""
+    gamma = problem.gamma
+    return gamma**2 / problem.n_source + (1 - gamma) ** 2 / max(problem.n_target, 1)
 
 
 def by_domain(analysis: Analysis, term: Callable[[Array], float]) -> float:

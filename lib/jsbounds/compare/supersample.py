@@ -1,7 +1,5 @@
 """A training sample beside its ghost: the laws that the supersample bounds compare."""
 
-from typing import NamedTuple
-
 import numpy as np
 import scipy  # its parts load on first use
 
@@ -10,10 +8,15 @@ from .._numerics.arguments import Array
 from .._numerics.exact import ROUGH_PRECISION
 from .._numerics.grouping import blocks, clusters
 from .._numerics.limits import require
+from ..analysis import Analysis
 from ..divergences import MIXTURE_COST, from_mixture
+from .normal_differences import normal_moments
 
 GHOST_BYTES, PAIR_BYTES = 200, 100  # for each pair of outcomes, and of losses
 SAME_LOSS = 1e-14  # two losses that differ by this share of their size are equal
+# Each size of Δ adds noise of up to 1/repeats to what its sign reveals. With fewer repeats, a
+# sign that was seen once would pass for a leaning: test_supersample has a case on either side.
+REPEATS_PER_SIZE = 20
 
 
 def plain_js(p: Array, q: Array) -> float:
@@ -34,23 +37,25 @@ def swapped_js(joint: Array, ghost: Array) -> float:
     return sum(plain_js(q, q.swapaxes(1, 2)) for q in parts)
 
 
-class Differences(NamedTuple):
-    """The law of Δ = l(W, Z′) − l(W, Z), apart from Δ = 0."""
+def difference_moments(analysis: Analysis, domain: int) -> tuple[float, float, float]:
+    """Return the root of E[Δ²] and JS(Δ, −Δ), for a sample of the source (0) or target (1).
 
-    sizes: Array  # each value of |Δ|
-    up: Array  # the chance of that value, with a plus
-    down: Array  # and with a minus
-    lost: float  # what the mean of Δ lost when nearly equal values were merged
+    The third number is what the mean of Δ lost when nearly equal values were merged.
+    """
+    if analysis.loss_bounds[1] == np.inf:
+        return *normal_moments(analysis.problem, domain), 0
+    laws = analysis.laws
+    joint = (laws.source, laws.target)[domain]
+    sizes, signs, mean = _differences(joint, analysis.masses[1], laws.loss)
+    if analysis.repeats and analysis.repeats < REPEATS_PER_SIZE * len(sizes):
+        _ = analysis.information  # which is refused if the joint law is not resolved either
+    js = sum(plain_js(signs[:, k], signs[::-1, k]) for k in blocks(len(sizes), 4))
+    root_mean_square = np.hypot.reduce(sizes * np.sqrt(signs.sum(axis=0)), initial=0)
+    return root_mean_square, js, max(mean - sizes @ (signs[0] - signs[1]), 0)
 
-    def moments(self) -> tuple[float, float]:
-        """Return the root of E[Δ²], and JS(Δ, −Δ)."""
-        signs = np.array([self.up, self.down])
-        js = sum(plain_js(signs[:, k], signs[::-1, k]) for k in blocks(len(self.sizes), 4))
-        return np.hypot.reduce(self.sizes * np.sqrt(self.up + self.down), initial=0), js
 
-
-def differences(joint: Array, ghost: Array, loss: Array) -> Differences:
-    """Return the law of Δ, from a joint law of (W, Z_i) and the ghost's law."""
+def _differences(joint: Array, ghost: Array, loss: Array) -> tuple[Array, Array, float]:
+    """Return each value x > 0 of |Δ|, the chances of +x and of −x, and the mean of Δ."""
     delta, masses, noise = _pairs_of_losses(joint, ghost, loss)
     mean, order = delta @ masses, np.argsort(abs(delta))
     order = order[abs(delta[order]) > noise[order]]
@@ -58,9 +63,8 @@ def differences(joint: Array, ghost: Array, loss: Array) -> Differences:
     # Values that differ only by round-off are one value, or their signs would not cancel.
     noise += 10.0**-ROUGH_PRECISION * abs(delta)
     starts = clusters(abs(delta), noise)
-    up, down = (np.add.reduceat(masses * sign, starts) for sign in (delta > 0, delta < 0))
-    sizes = abs(delta[starts])
-    return Differences(sizes, up, down, max(mean - sizes @ (up - down), 0))
+    signs = [np.add.reduceat(masses * sign, starts) for sign in (delta > 0, delta < 0)]
+    return abs(delta[starts]), np.array(signs), float(mean)
 
 
 def _pairs_of_losses(joint: Array, ghost: Array, loss: Array) -> tuple[Array, Array, Array]:
