@@ -46,7 +46,7 @@ class Draws:
     >>> coin, majority = {0: 0.5, 1: 0.5}, jb.EWRM([0, 1], lambda w, z: w != z)
     >>> draws = jb.analyze(jb.TransferProblem(coin, coin, 2), majority).draws
     >>> draws.training_set, draws.posterior, draws.gap
-    (array([0, 1, 1, 2]), array([1. , 0.5, 0.5, 1. ]), array([0.5, 0. , 0. , 0.5]))
+    (array([1, 2, 0, 1]), array([0.5, 1. , 1. , 0.5]), array([0. , 0.5, 0.5, 0. ]))
     """
 
     training_set: NDArray[np.intp]

@@ -72,8 +72,9 @@ def rows():
         lambda: bare_law(problem, loss, 5),
     )
     problem = replace(problem, n_target=10)
+    sets = len(count_vectors(40)) * len(count_vectors(10))
     yield against(
-        f"`analyze`, the fine-tuner, {len(count_vectors(40)) * len(count_vectors(10)):,} training sets",
+        f"`analyze`, the fine-tuner, {sets:,} training sets",
         lambda: jb.analyze(problem, tuner.learner, progress=False),
         "bare calls of its rule",
         lambda: bare_calls(problem, tuner.learner.rule),

@@ -90,18 +90,20 @@ class Enumeration:
         (s, p_s), (t, p_t) = map(count_vectors, self.sizes, self.masses)
         z_s, z_t = map(law_of_one_sample, (s, t), self.sizes, self.masses)
         parts, first, offsetless = [], 0, centred(loss, target)
-        for i, j, chosen in self.chooser.choices(s, t):
-            posterior = np.moveaxis(chosen, 0, -1)  # hypotheses last, so sets stay whole
-            mass = posterior * np.outer(p_s[i], p_t[j])[:, :, None]
-            occurs = mass > 0
-            number, hypothesis = np.divmod(np.flatnonzero(occurs), len(loss))
-            scores = [
-                ((gamma * own_s @ table.T)[:, None] + (1 - gamma) * own_t @ table.T)[occurs]
-                for own_s, own_t, table in [
-                    (z_s[i], z_t[j], loss),
-                    (target - z_s[i], target - z_t[j], offsetless),
-                ]
-            ]
-            parts.append((first + number, hypothesis, mass[occurs], posterior[occurs], *scores))
-            first += chosen[0].size
+
+        def weighted(table: Array, on_source: Array, on_target: Array) -> Array:
+            """Return each hypothesis's mean on each training set, as in (2)."""
+            from_target = (1 - gamma) * table @ on_target.T
+            return np.asarray((gamma * table @ on_source.T)[:, :, None] + from_target[:, None])
+
+        for i, j, posterior in self.chooser.choices(s, t):
+            mass = posterior * np.outer(p_s[i], p_t[j])
+            training = weighted(loss, z_s[i], z_t[j])
+            gap = weighted(offsetless, target - z_s[i], target - z_t[j])
+            numbers = first + np.arange(mass[0].size).reshape(mass[0].shape)
+            rows = np.arange(len(loss))[:, None, None]
+            columns = np.broadcast_arrays(numbers, rows, mass, posterior, training, gap)
+            occurs = ... if mass.all() else mass > 0  # a mask is slow
+            parts.append([column[occurs].ravel() for column in columns])
+            first += numbers.size
         return Draws(*map(np.concatenate, zip(*parts, strict=True)))

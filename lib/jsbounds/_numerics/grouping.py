@@ -79,10 +79,12 @@ def clusters(values: Array, width: Array) -> NDArray[np.intp]:
     A run is no wider than about `width`, so that close values cannot chain into one.
     """
     is_start = np.diff(values, prepend=-np.inf) > width
-    later = np.flatnonzero(~is_start)
-    firsts = np.maximum.accumulate(np.where(is_start[later - 1], later - 1, 0))
-    steps = (values[later] - values[firsts]) // width[firsts].clip(5e-324)
-    is_start[later] = (steps > 0) & (is_start[later - 1] | (np.diff(steps, prepend=0) != 0))
+    starts = np.flatnonzero(is_start)
+    lengths = np.diff(starts, append=len(values))
+    for k in np.flatnonzero(values[starts + lengths - 1] - values[starts] > width[starts]):
+        run = slice(starts[k], starts[k] + lengths[k])
+        steps = (values[run] - values[starts[k]]) // width[run].max()
+        is_start[run] = np.diff(steps, prepend=-1) != 0
     return np.flatnonzero(is_start)
 
 
