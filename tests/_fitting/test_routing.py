@@ -63,6 +63,10 @@ def search(inner, grid=None, cv=2, **options):
     return GridSearchCV(inner, grid or {}, cv=cv, error_score="raise", **options)
 
 
+def bare_scorer(model, x, y, sample_weight=None):
+    return model.score(x, y, sample_weight)
+
+
 NESTS = [
     piped(LOGIT),
     piped(piped(TREE)),
@@ -108,6 +112,8 @@ NESTS = [
     lm.RANSACRegressor(piped(RIDGE), min_samples=100, residual_threshold=2, random_state=0),
     e.AdaBoostRegressor(KNeighborsRegressor(), n_estimators=2, random_state=0),
     e.GradientBoostingRegressor(init=piped(RIDGE), n_estimators=1),
+    TransformedTargetRegressor(),
+    search(LOGIT, GRID, scoring=bare_scorer),
 ]
 WITH_GROUPS = [
     search(LOGIT, GRID, cv=GroupKFold(2)),
@@ -118,6 +124,12 @@ WITH_GROUPS = [
     CalibratedClassifierCV(BOOST, cv=GroupKFold(2)),
     lm.LogisticRegressionCV(Cs=[1e-9, 1], cv=GroupKFold(2)),
     lm.LassoCV(alphas=[1e-3], cv=GroupKFold(2)),
+    lm.RidgeCV(alphas=[1e9, 1], cv=GroupKFold(2)),
+    search(LOGIT, GRID, cv=GroupKFold(2), scoring=bare_scorer),
+    vote(RIDGE, kind=e.StackingRegressor, cv=GroupKFold(2)),
+    TunedThresholdClassifierCV(LOGIT, cv=GroupKFold(2)),
+    OneVsRestClassifier(piped(search(LOGIT, GRID, cv=GroupKFold(2)))),
+    TransformedTargetRegressor(search(RIDGE, cv=GroupKFold(2))),
 ]
 
 
@@ -146,6 +158,31 @@ def test_without_the_weights_the_same_table_gives_the_other_answer():
         assert found.predict(X[:2]).round().tolist() == [0, 1]
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        e.AdaBoostClassifier(piped(LOGIT), n_estimators=2),
+        piped(e.AdaBoostClassifier(piped(TREE), n_estimators=2)),
+        vote(RIDGE, kind=e.StackingRegressor, cv=GroupKFold(2)),
+        vote(search(LOGIT, cv=GroupKFold(2))),
+        vote(NEAREST),
+    ],
+)
+def test_a_nest_also_fits_at_a_gamma_that_needs_no_weights(model):
+    found = routing.fitted(clone(model), X, X[:, 0], np.ones(160), GROUPS)
+    assert found.predict(X[:2]).round().tolist() == [0, 1] and repr(found) == repr(model)
+
+
+def test_a_search_by_groups_keeps_its_estimators_own_score():
+    model = search(lm.PoissonRegressor(alpha=0), cv=GroupKFold(2))
+    found = routing.fitted(model, X, Y, WEIGHTS, GROUPS)
+    scores = [
+        clone(model.estimator).fit(X[a], Y[a], WEIGHTS[a]).score(X[b], Y[b], WEIGHTS[b])
+        for a, b in GroupKFold(2).split(X, Y, GROUPS)
+    ]
+    assert found.best_score_ == pytest.approx(np.mean(scores))
+
+
 def tables():
     table = pd.DataFrame({"x": RNG.normal(size=60), "g": np.arange(60) // 2})
     table["y"] = (table["x"] + RNG.normal(size=60) > 0) * 1
@@ -168,6 +205,42 @@ def test_a_part_that_takes_no_weights_is_refused_before_any_fit(model, name, mon
     monkeypatch.setattr(routing, "fitted", None)
     with pytest.raises(TypeError, match=f"^{name} takes no sample weights"):
         jb.transfer_model(model, *tables(), "y")
+
+
+BY_GROUPS = search(LOGIT, GRID, cv=GroupKFold(2))
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [
+        (e.BaggingRegressor(RIDGE, bootstrap=False), "BaggingRegressor ignores the weights"),
+        (
+            search(
+                piped(e.BaggingClassifier()), {"baggingclassifier__bootstrap": [True, False]}
+            ),
+            "BaggingClassifier ignores the weights",
+        ),
+        (RFECV(LOGIT, scoring=bare_scorer), "RFECV cannot give weights to a function"),
+        (
+            vote(search(LOGIT, scoring={"own": bare_scorer}, refit="own")),
+            "GridSearchCV cannot give weights to a function",
+        ),
+        (
+            make_pipeline(RFECV(LOGIT, cv=BY_GROUPS.cv), BY_GROUPS),
+            "Pipeline cannot pass groups to a GroupKFold",
+        ),
+        (search(BY_GROUPS), "GridSearchCV cannot pass groups"),
+        (stack(BY_GROUPS), "StackingClassifier cannot pass groups"),
+        (e.AdaBoostClassifier(BY_GROUPS), "AdaBoostClassifier cannot pass groups"),
+        (piped(e.BaggingClassifier(BY_GROUPS)), "BaggingClassifier cannot pass groups"),
+    ],
+)
+def test_what_would_lose_weights_or_groups_is_refused_before_any_fit(
+    model, reason, monkeypatch
+):
+    monkeypatch.setattr(routing, "fitted", None)
+    with pytest.raises(TypeError, match=f"^{reason}"):
+        jb.transfer_model(model, *tables(), "y", groups="g")
 
 
 def test_a_stack_has_probabilities_once_it_is_fitted():

@@ -38,7 +38,7 @@ class Fitter:
         self._warned: set[tuple[type[Warning], str]] = set()
 
     def require_weights(self, total: int) -> None:
-        """Refuse an estimator that cannot take sample weights that add up to `total`."""
+        """Refuse an estimator that cannot take groups, or weights that add up to `total`."""
         for part in routing.parts(self.estimator):
             if isinstance(share := getattr(part, "max_samples", None), float):
                 what = f"max_samples={share}, as a share of {total:,} samples,"

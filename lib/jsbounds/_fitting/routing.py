@@ -3,6 +3,7 @@
 Some wrappers pass weights on only as a keyword, some only by metadata routing, and AdaBoost
 refuses routing. So no one way serves a nest of them. Each part is made to look, to its wrapper,
 like a plain estimator that takes `sample_weight`, and passes the weights on in its own way.
+What does not fit that scheme is refused by name, and gets no case of its own.
 """
 
 import copy
@@ -10,8 +11,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from sklearn import compose, config_context, ensemble
+from sklearn import config_context, ensemble
 from sklearn.base import is_classifier, is_regressor
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import get_scorer
@@ -20,7 +22,8 @@ from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_obje
 from sklearn.utils.validation import has_fit_parameter
 
 # These draw rows by their weights, so their members need take none.
-RESAMPLERS = ensemble.BaggingClassifier, ensemble.BaggingRegressor, ensemble.AdaBoostRegressor
+BAGGERS = ensemble.BaggingClassifier, ensemble.BaggingRegressor
+RESAMPLERS = *BAGGERS, ensemble.AdaBoostRegressor
 
 
 def parts(thing: Any) -> Iterator[Any]:
@@ -44,77 +47,81 @@ def _members(estimator: Any) -> list[Any]:
     return [p for p in found if id(p) not in nested and (is_classifier(p) or is_regressor(p))]
 
 
-def refusal(estimator: Any) -> str:
-    """Return why the weights cannot reach some part that predicts, or nothing."""
-    for _, step in estimator.steps if isinstance(estimator, Pipeline) else []:
+def _by_groups(thing: Any) -> list[Any]:
+    """Return the splitters in a thing that need groups."""
+    splitters = (part for part in parts(thing) if hasattr(part, "get_n_splits"))
+    return [s for s in splitters if get_routing_for_object(s).consumes("split", ["groups"])]
+
+
+def refusal(model: Any, grids: tuple[Any, ...] = ()) -> str:
+    """Return why a part cannot get its weights or groups, or nothing. `grids` may alter it."""
+    name, members = type(model).__name__, _members(model)
+    for _, step in model.steps if isinstance(model, Pipeline) else []:
         if hasattr(step, "fit_resample"):
-            return (
-                f"{type(step).__name__} changes the rows, so the weights of Eq. (2) no longer "
-                "fit them. Take it out, and set class_weight in its place."
-            )
-    members = _members(estimator)
-    passes_on = members and any(
-        has_fit_parameter(estimator, k) for k in ("params", "fit_params")
-    )
-    if not (passes_on or has_fit_parameter(estimator, "sample_weight")):
-        return (
-            f"{type(estimator).__name__} takes no sample weights, so it cannot be given "
-            "the weights of Eq. (2). Use an estimator whose fit has sample_weight."
-        )
-    return next(filter(None, map(refusal, members)), "")
+            return f"{type(step).__name__} changes the rows that are weighed. Use class_weight."
+
+    passes_on = any(has_fit_parameter(model, k) for k in ("params", "fit_params"))
+    is_wrapper = passes_on and (members or _takes_keyword(model))
+    if not (is_wrapper or has_fit_parameter(model, "sample_weight")):
+        return f"{name} takes no sample weights. Use an estimator whose fit has sample_weight."
+
+    grids += tuple(part for part in parts(model) if isinstance(part, Mapping))
+    tried = [x for g in grids for k in g if str(k).endswith("bootstrap") for x in parts(g[k])]
+    if isinstance(model, BAGGERS) and not all([model.bootstrap, *tried]):
+        return f"{name} ignores the weights of Eq. (2) unless its bootstrap is True."
+
+    scoring = getattr(model, "scoring", None)
+    has_bare = any(callable(s) and not hasattr(s, "set_score_request") for s in parts(scoring))
+    if has_bare and not (_is_search(model) and callable(scoring)):
+        return f"{name} cannot give weights to a function in its scoring. Use make_scorer."
+
+    # What splits the rows itself keeps the groups, and a step that transforms gets none.
+    served = _by_groups(getattr(model, "cv", members if passes_on else []))
+    if len(splitters := _by_groups(model)) > len(served):
+        return f"{name} cannot pass groups to a {type(splitters[-1]).__name__} in its parts."
+    return next(filter(None, (refusal(member, grids) for member in members)), "")
 
 
 def fitted(model: Any, x: Any, y: Any, weights: Any, groups: Any = None) -> Any:
-    """Fit the model, and return it or a copy. The groups go to any splitter that needs them."""
-    if (weights == 1).all() and (groups is None or not _needs_groups(model)):
-        with config_context(enable_metadata_routing=False):
-            model.fit(x, y)
-        return model
-    _fit(model, x, y, weights, groups)
+    """Fit the model, and return it or a copy. Weights of 1 give the ordinary fit."""
+    _fit(model, x, y, None if (weights == 1).all() else weights, groups)
     return copy.deepcopy(model) if _members(model) else model
-
-
-def _needs_groups(thing: Any) -> bool:
-    splitters = (part for part in parts(thing) if hasattr(part, "get_n_splits"))
-    return any(get_routing_for_object(own).consumes("split", ["groups"]) for own in splitters)
 
 
 def _fit(model: Any, x: Any, y: Any, weights: Any, groups: Any) -> None:
     """Fit one level of the nest."""
-    members, given = _members(model), {"sample_weight": weights}
+    members, given = _members(model), {} if weights is None else {"sample_weight": weights}
     for member in members:
-        plain: Any = getattr(member, "plain_class", member.__class__)
-        member.__class__ = _weighted(plain)
-    if groups is not None and _needs_groups(model):
+        member.__class__ = _weighted(getattr(member, "plain_class", member.__class__))
+    if _by_groups(members):
         given["groups"] = groups
     if isinstance(model, Pipeline):
         given = {f"{model.steps[-1][0]}__{name}": value for name, value in given.items()}
     routes = "groups" in given or not _takes_keyword(model)
-    with config_context(enable_metadata_routing=routes):
-        if routes and "scoring" in vars(model):
-            scoring, model.scoring = model.scoring, _weighing(model.scoring, model)
-            model.fit(x, y, **given).scoring = scoring
-        else:
-            model.fit(x, y, **given)
+    as_given = {name: own for name, own in vars(model).items() if name in ("cv", "scoring")}
+    with config_context(enable_metadata_routing=routes and bool(given)):
+        if _by_groups(as_given.get("cv")):  # ready splits need no routing
+            model.cv = list(model.cv.split(x, y, groups))
+        if routes and given and "scoring" in as_given:
+            model.scoring = _weighing(model)
+        model.fit(x, y, **given)
+    vars(model).update(as_given)
+
+
+def _is_search(model: Any) -> bool:
+    return hasattr(model, "return_train_score")
 
 
 def _takes_keyword(model: Any) -> bool:
     """Tell whether an estimator takes weights with metadata routing off."""
-    is_search, is_ensemble = hasattr(model, "return_train_score"), hasattr(model, "estimators")
-    is_known = (
-        isinstance(model, Pipeline | compose.TransformedTargetRegressor) or type(model) is RFE
-    )
-    return is_search or is_ensemble or is_known or has_fit_parameter(model, "sample_weight")
+    is_known = isinstance(model, Pipeline | TransformedTargetRegressor) or type(model) is RFE
+    is_wrapper = is_known or _is_search(model) or hasattr(model, "estimators")
+    return is_wrapper or has_fit_parameter(model, "sample_weight")
 
 
-def _weighing(scoring: Any, model: Any) -> Any:
-    """Return scorers that ask for the weights, where their metric takes any."""
-    if isinstance(scoring, Mapping | list | tuple | set):
-        named = scoring if isinstance(scoring, Mapping) else {name: name for name in scoring}
-        return {name: _weighing(own, model) for name, own in named.items()}
-    if scoring in (None, "warn"):  # scikit-learn's defaults
-        scoring = "accuracy" if is_classifier(model) else "r2"
-    scorer = get_scorer(scoring)
+def _weighing(model: Any) -> Any:
+    """Return the scorer, or RFECV's default, asking for the weights if its metric takes any."""
+    scorer = get_scorer(model.scoring or ("accuracy" if is_classifier(model) else "r2"))
     takes_weights = "sample_weight" in get_routing_for_object(scorer).score.requests
     return scorer.set_score_request(sample_weight=True) if takes_weights else scorer
 
@@ -144,4 +151,5 @@ def _weighted(plain: type) -> type:
             vars(twin).update(copy.deepcopy(vars(self), memo))
             return twin
 
+    Weighted.__name__ = plain.__name__  # for scikit-learn's messages
     return Weighted
