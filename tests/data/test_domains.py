@@ -160,7 +160,7 @@ SALES += "".join(f"s{x},South,{x}\n" for x in SOUTH) + "{1}{2}"
     ],
 )
 def test_totals_are_left_out_with_a_note(read, extra):
-    with pytest.warns(UserWarning, match="left out totals or means") as caught:
+    with pytest.warns(UserWarning, match="left out totals or statistics") as caught:
         found = read(SALES.format(*extra))
     assert {label: rows.rows() for label, rows in found.items()} == {
         "North": NORTH,
@@ -194,7 +194,7 @@ def test_ordinary_rows_are_not_taken_for_totals():
 
 def test_units_must_agree_between_tables():
     tables = {"a": pd.DataFrame({"x": ["5 kg"]}), "b": pd.DataFrame({"x": ["5 g"]})}
-    with pytest.raises(ValueError, match="unit 'kg' in 'a', but 'g' in 'b'"):
+    with pytest.raises(ValueError, match="unit 'kg' in 'a', but the unit 'g' in 'b'"):
         jb.read_domains(tables, "x")
 
 
@@ -217,6 +217,10 @@ def test_units_must_agree_between_tables():
             {},
             "'€3' on line 4 has another unit than '.9.99' on line 2",
         ),
+        (column("$9.99", "$5", "#DIV/0!"), {}, "'#DIV/0!' on line 4 is not a number"),
+        (column("9.99", "5", "#DIV/0!"), {}, "'#DIV/0!' on line 4 is not a number"),
+        (column("$9.99", "$5", "($45.00)"), {}, r"'\(.45.00\)' on line 4 is not a number"),
+        (column("(9.99)", "(5)"), {"round_to": 1}, "on line 2 is not a number"),
         (column("5 kg", "6 kg", "500 g", "700 g"), {}, "has another unit"),
         (column("3750g", "3800g", "3.8kg", "4.1kg"), {}, "has another unit"),
         (column(*[0, 1] * 5, "x", "y", "z"), {}, "'x' on line 12 is not a number"),
@@ -408,7 +412,7 @@ def test_a_common_word_is_no_total(read):
 
 def test_numbers_in_one_table_and_text_in_another_are_refused():
     tables = {"a": pd.DataFrame({"x": [1]}), "b": pd.DataFrame({"x": ["1", "low", "high"]})}
-    with pytest.raises(ValueError, match="'x' is text in 'b', but not in 'a'"):
+    with pytest.raises(ValueError, match="'x' has plain numbers in 'a', but text in 'b'"):
         jb.read_domains(tables, "x")
 
 

@@ -13,8 +13,9 @@ from .._numerics.arguments import real
 from .._numerics.exact import fraction
 from ._reading import numerals, spellings
 from ._reading.cells import MISSING, find, in_words, key, present, text, texts
+from ._reading.footers import take_footers
 from ._reading.loading import load
-from ._reading.totals import Sheet
+from ._reading.totals import Sheet, take_totals
 
 
 class Sample(Distribution):
@@ -85,7 +86,7 @@ def read_domains(
         mapping has a list for each column.
     keep : list or mapping, optional
         Words to take as they stand, although they look missing ("NA" for North America), look
-        like a total, differ only in case ("AA" and "Aa") or stand among numbers.
+        like a total or a statistic, differ only in case ("AA" and "Aa") or stand among numbers.
     round_to : float or mapping, optional
         Round to multiples of this, and halves to the even one. A mapping is by column.
     encoding : str, optional
@@ -130,6 +131,7 @@ class _Column(NamedTuple):
     codes: list[Any]
     keep: list[Any]
     step: Fraction | None
+    decimal: str | None
     is_id: bool
 
 
@@ -157,7 +159,7 @@ def read_rows(
         raise ValueError("at least one table and one column of values are needed")
     kept = _by_column(keep, list(dict.fromkeys([*steps, domain])))
     columns = [
-        _Column(c, as_list(codes[c]), as_list(kept[c]), _step(steps[c]), c == ids)
+        _Column(c, as_list(codes[c]), as_list(kept[c]), _step(steps[c]), decimal, c == ids)
         for c in steps
     ]
 
@@ -171,9 +173,7 @@ def read_rows(
             if domain is not None:
                 labels = texts(table.iloc[:, find(table.columns, domain)])
                 (labels,) = spellings.unified({"": labels}, as_list(kept[domain]))
-            parts[where], units[label] = _rows(
-                table, labels, columns, decimal, separator, notes
-            )
+            parts[where], units[label] = _rows(table, labels, columns, separator, notes)
         except ValueError as error:
             raise ValueError(f"{where}{error}") from None
         tables.append(table)
@@ -190,18 +190,13 @@ def read_rows(
 
 
 def _rows(
-    table: Any,
-    labels: Any,
-    columns: list[_Column],
-    decimal: str | None,
-    separator: str,
-    notes: list[str],
+    table: Any, labels: Any, columns: list[_Column], separator: str, notes: list[str]
 ) -> tuple[Any, dict[Any, str | None]]:
     """Return a table's observations, with the label in column 0, and the columns' units."""
     import pandas as pd
 
     values, numbers, units = [], [], {}
-    for name, codes, keep, step, is_id in columns:
+    for name, codes, keep, step, decimal, is_id in columns:
         column = table.iloc[:, find(table.columns, name)].loc[labels.index]
         cells = present(column, codes, keep, decimal or ".")
         found = None if is_id else numerals.read(cells, codes, keep, decimal, separator, step)
@@ -210,16 +205,18 @@ def _rows(
         numbers += [found.values] if found else []
     kept = {text(word) for column in columns for word in column.keep}
     dropped = {text(code).casefold() for column in columns for code in column.codes}
-    summaries = Sheet(table, labels, numbers, kept, dropped).summaries() if numbers else []
+    summaries = []
+    if numbers:
+        sheet = Sheet(table, labels, pd.concat(numbers, axis=1), kept, dropped)
+        take_footers(sheet)
+        take_totals(sheet)
+        summaries = labels.index[~sheet.is_data]
+        if shown := in_words(np.flatnonzero(~sheet.is_data), sheet.show):
+            notes.append(f"left out totals or statistics of other rows: {shown}")
     rows = pd.concat([labels.drop(summaries), *values], axis=1, join="inner", ignore_index=True)
     if rows.empty:
         names = in_words([column.name for column in columns])
         raise ValueError(f"no row has both a label and a value in {names}")
-    if summaries:
-        place = f"{table.index.name} {summaries[0]}"
-        notes.append(
-            f"left out totals or means of other rows: {len(summaries)}, first on {place}"
-        )
     of_words = [name for name, unit in units.items() if unit is None]
     notes.extend(_dropped(table.drop(summaries), rows.index, of_words))
     return rows, units
@@ -228,14 +225,10 @@ def _rows(
 def _shared_unit(name: Any, units: dict[Any, str | None]) -> str | None:
     """Return the unit that a column has in every table, or None for text."""
     (unit, label), *others = {unit: label for label, unit in units.items()}.items()
-    for their_unit, theirs in others:
-        if unit is None or their_unit is None:
-            words, numbers = (label, theirs) if unit is None else (theirs, label)
-            raise ValueError(f"{name!r} is text in {words!r}, but not in {numbers!r}")
-        raise ValueError(
-            f"{name!r} has the unit {unit!r} in {label!r}, but {their_unit!r} in {theirs!r}. "
-            "Write both in one unit."
-        )
+    for other, theirs in others:
+        kinds = {None: "text", "": "plain numbers"}
+        own, their = (kinds.get(u, f"the unit {u!r}") for u in (unit, other))
+        raise ValueError(f"{name!r} has {own} in {label!r}, but {their} in {theirs!r}")
     return unit
 
 
@@ -261,12 +254,9 @@ def as_list(words: Any) -> list[Any]:
 
 def _dropped(table: Any, kept: Any, of_words: list[Any]) -> Iterator[str]:
     """Tell how many rows lack a label or a value, and if a word may be why."""
-    dropped = table[~table.index.isin(kept)]
-    if len(dropped):
-        cells = dropped.iloc[:, [find(table.columns, name) for name in of_words]].to_numpy()
+    if len(lost := table[~table.index.isin(kept)]):
+        cells = lost.iloc[:, [find(table.columns, name) for name in of_words]].to_numpy()
         words = [cell for cell in cells.flat if isinstance(cell, str) and key(cell) in MISSING]
         hint = f". If {words[0]!r} is a value, list it in keep" if words else ""
-        yield (
-            f"dropped {len(dropped)} of {len(table)} rows with a missing label or value, "
-            f"first on {table.index.name} {dropped.index[0]}{hint}"
-        )
+        where = f"first on {table.index.name} {lost.index[0]}{hint}"
+        yield f"dropped {len(lost)} of {len(table)} rows with a missing label or value, {where}"

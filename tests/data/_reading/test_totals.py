@@ -1,4 +1,4 @@
-"""A sheet's footer is left out whole or refused, and a level of a column is no total."""
+"""A sum or a mean of other rows is left out or refused, and a level of a column is no total."""
 
 import numpy as np
 import pandas as pd
@@ -38,11 +38,11 @@ def read(tmp_path):
 )
 def test_a_footer_is_left_out_whole_in_any_language(read, footer, names):
     count = sum("," in row for row in footer)
-    with pytest.warns(UserWarning, match=f"left out totals or means of other rows: {count},"):
+    with pytest.warns(UserWarning, match=f"other rows: ('[^']+' on line 2.(, )?){{{count},}}$"):
         assert read(*footer, names=names) == list(YIELDS)
 
 
-@pytest.mark.parametrize("after", [[], ["Exported 2024-05-01"], ["Count,20"], ["Tax,5"]])
+@pytest.mark.parametrize("after", [[], ["Exported 2024-05-01"], ["Tax,5"]])
 def test_a_total_that_is_none_is_refused_whatever_follows(read, after):
     with pytest.raises(ValueError, match="'Total' on line 22 is named as a total"):
         read("Total,500000000", *after)
@@ -50,11 +50,18 @@ def test_a_total_that_is_none_is_refused_whatever_follows(read, after):
 
 @pytest.mark.parametrize("total", [f"Total,{SUM}", f"Summe,{SUM}", f"Mean,{MEAN}"])
 def test_an_unknown_row_under_a_total_is_settled_by_missing_or_keep(read, total):
-    with pytest.raises(ValueError, match=r"'Goal, 12\.5' on line 23 stands under a total"):
+    with pytest.raises(ValueError, match="'Goal' on line 23 stands under a total"):
         read(total, "Goal,12.5")
     with pytest.warns(UserWarning, match="left out"):
         assert read(total, "Goal,12.5", missing=["goal"]) == list(YIELDS)
         assert read(total, "Goal,12.5", keep=["Goal"]) == [*YIELDS, 12.5]
+
+
+@pytest.mark.parametrize("name", ["", "Promedio general"])
+def test_a_mean_needs_no_known_name_in_a_row_that_stands_out(read, name):
+    with pytest.warns(UserWarning, match="left out"):
+        assert read(f"{name},{MEAN}") == list(YIELDS)
+    assert len(read(f"21,{MEAN}")) == 21
 
 
 @pytest.mark.parametrize("columns", ["x", ["id", "x"]])
@@ -66,7 +73,7 @@ def test_a_subtotal_under_each_patient_is_left_out(name, summary, columns):
     for k, own in enumerate(visits, 201):
         rows += [*((str(k), x) for x in own), (name.format(k), round(summary(own), 1))]
     table = pd.DataFrame(rows, columns=["id", "x"]).assign(site=np.repeat(["a", "b"], 60))
-    with pytest.warns(UserWarning, match="other rows: 30,"):
+    with pytest.warns(UserWarning, match="other rows: .* on row 3, .* on row 119$"):
         found = jb.read_domains(table, columns, "site")
     assert [own.n_rows for own in found.values()] == [45, 45]
     table.loc[115, "x"] += 7

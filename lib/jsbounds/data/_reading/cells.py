@@ -43,9 +43,9 @@ def key(name: Any) -> str:
     return re.sub(r"[\s_]", "", text(name).casefold())
 
 
-def in_words(names: Any) -> str:
+def in_words(names: Any, show: Any = lambda name: repr(text(name)[:60])) -> str:
     """List names for a message."""
-    shown = ", ".join(repr(text(name)[:60]) for name in islice(names, 40))
+    shown = ", ".join(map(show, islice(names, 40)))
     return shown + (f" and {len(names) - 40} more" if len(names) > 40 else "")
 
 
