@@ -109,7 +109,27 @@ def test_a_source_that_holds_the_target_is_refused(source):
 def test_the_verdict_and_gamma_agree(source, verdict):
     found = jb.transfer_mean(source, [1, 2] * 20, seed=1)
     assert (found.verdict, found.gamma == 0) == (verdict, verdict == "no help")
-    assert len(str(found).splitlines()) <= 4 and "pooling" in str(found)
+    assert len(str(found).splitlines()) <= 5 and "pooling" in str(found)
+    assert bool(found.gain) == (verdict == "helps")
+
+
+def test_helps_shows_the_gain_that_two_equal_errors_hide():
+    source, target = SOURCE - SOURCE.mean(), TARGET - TARGET.mean()
+    found, rng = jb.transfer_mean(source, target), np.random.default_rng(1)
+    chosen, alone, _ = found.errors["error"]
+    assert found.verdict == "helps" and chosen == pytest.approx(alone)
+    s, t = rng.choice(source, (4000, 300)), rng.choice(target, (4000, 30))
+    shift, e_s, e_t = s.mean(1) - t.mean(1), s.var(1) / 299, t.var(1) / 29
+    real = np.std(t.mean(1) + shift * e_t / (e_s + shift**2 + e_t)) / t.mean(1).std()
+    said = re.search(r"cuts the error by (\d+)%", found.evidence)
+    assert int(said[1]) == pytest.approx(100 * (1 - real), abs=4)
+
+
+def test_a_source_too_small_to_gain_anything_is_not_said_to_help():
+    rng = np.random.default_rng(0)
+    source, target = rng.normal(size=10), rng.normal(size=420)
+    found = jb.transfer_mean(*((x - x.mean()) / x.std() for x in (source, target)))
+    assert found.gamma > 0 and (found.verdict, found.gain) == ("unclear", "")
 
 
 def test_any_container_unit_or_origin_gives_the_same_advice():

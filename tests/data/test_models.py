@@ -1,4 +1,5 @@
 import pickle
+import re
 import warnings
 
 import numpy as np
@@ -44,6 +45,16 @@ def test_the_model_is_the_fit_of_eq_2_and_nothing_given_is_changed():
     assert found.model.coef_ == pytest.approx(by_hand.coef_)
     assert list(found.errors.index) == ["chosen", "target_only", "pooled", "constant"]
     assert str(pickle.loads(pickle.dumps(found))).startswith("The source helps.")
+
+
+def test_helps_shows_the_gain_row_by_row():
+    found = jb.transfer_model(Ridge(30), SOURCE, TARGET, "y")
+    said = re.search(r"beats the target alone by (\S+) ± (\S+)\.", found.evidence)
+    chosen, alone = found.errors["error"][:2]
+    gain, noise = map(float, said.groups())
+    assert gain > 1.45 * noise and gain == pytest.approx(alone - chosen, rel=0.5)
+    useless = jb.transfer_model(Ridge(30), SOURCE.assign(y=-SOURCE["y"]), TARGET, "y")
+    assert "beats" not in useless.evidence
 
 
 class Memoriser(RegressorMixin, BaseEstimator):

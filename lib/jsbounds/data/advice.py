@@ -2,10 +2,11 @@
 
 import math
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 HELPS, NO_HELP, UNCLEAR = "helps", "no help", "unclear"
+CHOSEN = "with γ chosen from the table"
 MAX_PLACES = 8  # more decimals are written with an exponent
 _OPENINGS = {
     HELPS: "The source helps. Give it the weight γ = {:.{}f}.",
@@ -28,12 +29,14 @@ class Advice:
         A DataFrame with the columns ``error`` and ``standard_error``. The rows are ``chosen``,
         which allows for γ having been chosen, ``target_only``, ``pooled`` and, for a model,
         ``constant``.
+    gain : str
+        With "helps", the evidence for that, which the errors alone may not show. Otherwise "".
     """
 
     gamma: float
     verdict: str
     errors: Any
-    _choice = "with γ chosen from the table"
+    gain: str = field(default="", kw_only=True)
 
     @property
     def answer(self) -> str:
@@ -45,10 +48,8 @@ class Advice:
     def evidence(self) -> str:
         """The errors, in words."""
         chosen, alone, pooled = (with_error(*row) for row in self.errors.to_numpy()[:3])
-        return (
-            f"is {chosen} {self._choice}, {alone} for the target alone and "
-            f"{pooled} for pooling."
-        )
+        others = f"{alone} for the target alone and {pooled} for pooling"
+        return f"is {chosen} {CHOSEN}, {others}. {self.gain}".strip()
 
     def __repr__(self) -> str:
         return textwrap.fill(f"{self.answer} {self.evidence}", 80)

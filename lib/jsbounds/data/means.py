@@ -18,6 +18,7 @@ PLAUSIBLE = np.linspace(-2, 2, 11)  # around the table's own
 REACH = np.array([1.5, 2, 2])
 CLEAR_SHIFT, LEAST_GAMMA = 3, 0.02  # beyond either, the source has nothing to give
 LEVEL = 0.08  # the most often that a harmful source may be said to help
+LEAST_GAIN = 0.01  # of the error. Less is within the noise of the resampling
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -69,7 +70,9 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
     All three errors are the root of (11) at their γ, with :math:`d^2 + e_s + e_t` for the
     squared shift: its mean over the plausible ones. Their standard errors cover what each way
     does at any of those shifts, on 2,000 resampled tables that choose their own γ. The source
-    "helps" if any shift that would do harm gives so small a d in at most 8% of tables.
+    "helps" if it gains 1% or more at the shift d, and any shift that would do harm gives so
+    small a d in at most 8% of tables. The text then gives that gain, since the first two errors
+    are equal at d = 0.
 
     Parameters
     ----------
@@ -112,8 +115,9 @@ def transfer_mean(source: Any, target: Any, *, seed: int = 0) -> MeanAdvice:
     )
     if found.doubt and other.gamma < found.gamma:  # no error supports the larger weight
         found = replace(found, gamma=other.gamma, estimate=other.estimate)
-    verdict = found.verdict if found.verdict == other.verdict else UNCLEAR
-    return replace(found, verdict=verdict, series=series)
+    if found.verdict != other.verdict:
+        found = replace(found, verdict=UNCLEAR, gain="")
+    return replace(found, series=series)
 
 
 def _advice(s: Column, t: Column, seed: int) -> MeanAdvice:
@@ -131,23 +135,19 @@ def _advice(s: Column, t: Column, seed: int) -> MeanAdvice:
     plausible = shift + tables.noise * PLAUSIBLE
     shifts = np.union1d(tables.noise * SHIFTS, plausible)
     by_shift = pd.DataFrame(tables.errors_at(shifts).T, shifts, WAYS)
-    return MeanAdvice(
-        gamma=gamma,
-        verdict=tables.verdict(by_shift, shift) if gamma else NO_HELP,
-        errors=pd.DataFrame(tables.errors(gamma, shift, by_shift.loc[plausible]), WAYS),
-        estimate=estimate,
-        by_shift=by_shift,
-        plausible=(float(plausible[0]), float(plausible[-1])),
-    )
+    errors = pd.DataFrame(tables.errors(gamma, shift, by_shift.loc[plausible]), WAYS)
+    gain = tables.gain(by_shift, shift) if gamma else ""
+    verdict = HELPS if gain else UNCLEAR if gamma else NO_HELP
+    ends = float(plausible[0]), float(plausible[-1])
+    return MeanAdvice(gamma, verdict, errors, estimate, by_shift, ends, gain=gain)
 
 
 def _best_gamma(shift: Any, e_s: Any, e_t: Any) -> Array:
     """Apply the rule, given the squared standard errors of both means."""
     with np.errstate(invalid="ignore"):  # 0/0 where nothing varies, which the last line settles
         gamma = e_t / (e_s + shift**2 + e_t)
-    return np.where(
-        (gamma >= LEAST_GAMMA) & (shift**2 <= CLEAR_SHIFT**2 * (e_s + e_t)), gamma, 0
-    )
+    is_near = shift**2 <= CLEAR_SHIFT**2 * (e_s + e_t)
+    return np.where(is_near & (gamma >= LEAST_GAMMA), gamma, 0)
 
 
 class _Resampled:
@@ -174,9 +174,7 @@ class _Resampled:
         seen = self._seen(shifts)
         misses = self.miss_t + _best_gamma(seen, self.e_s, self.e_t) * seen
         chosen = np.sqrt(np.mean(misses**2, axis=1))
-        return np.array(
-            [chosen, *(self._error(gamma, shifts**2) for gamma in (0, self.pooled))]
-        )
+        return np.vstack([chosen, self._error(np.array([[0], [self.pooled]]), shifts**2)])
 
     def errors(self, gamma: float, shift: float, possible: Any) -> dict[str, Array]:
         """Return the three errors, and standard errors that reach the possible ones."""
@@ -185,11 +183,16 @@ class _Resampled:
         from_spread = np.minimum(error, self.noise) * self.t.error_of_error
         return {"error": error, "standard_error": np.hypot(from_shift, from_spread)}
 
-    def verdict(self, by_shift: Any, shift: float) -> str:
-        """Say that the source helps if no harmful shift is likely to look this small."""
-        harmful = by_shift.index[by_shift["chosen"] >= by_shift["target_only"]].to_numpy()
-        as_close = abs(self._seen(harmful)) <= abs(shift)
-        return HELPS if as_close.mean(axis=1).max(initial=0) <= LEVEL else UNCLEAR
+    def gain(self, by_shift: Any, shift: float) -> str:
+        """Say what the source gains, if no harmful shift is likely to look this small."""
+        gains = 1 - by_shift["chosen"] / by_shift["target_only"]
+        as_close = abs(self._seen(gains.index[gains <= 0].to_numpy())) <= abs(shift)
+        if gains[shift] < LEAST_GAIN or as_close.mean(axis=1).max(initial=0) > LEVEL:
+            return ""
+        return (
+            "Those errors allow for a larger shift. At the shift seen, the source cuts the "
+            f"error by {gains[shift]:.0%}, and a harmful shift would seldom look so small."
+        )
 
 
 def _redrawn(column: Column, rng: np.random.Generator) -> tuple[Array, Array]:

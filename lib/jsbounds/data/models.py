@@ -16,7 +16,7 @@ from ._errors.folds import FOLDS, Folds, split
 from ._errors.judging import SHARES, Scores, held_out
 from ._errors.stacking import Stack, stacked
 from ._reading.cells import in_words
-from .advice import Advice, with_error
+from .advice import CHOSEN, HELPS, Advice, with_error
 
 if TYPE_CHECKING:
     from .._fitting.estimators import Fitter
@@ -47,10 +47,6 @@ class ModelAdvice(Advice):
     one_label: bool = False
 
     @property
-    def _choice(self) -> str:  # type: ignore[override]
-        return "for this model" if self.one_label else super()._choice
-
-    @property
     def evidence(self) -> str:
         """The errors, in words."""
         error, measure = self.errors["error"], self.measure
@@ -59,11 +55,11 @@ class ModelAdvice(Advice):
         guess = with_error(*self.errors.loc["constant"])
         if error["chosen"] >= error["constant"]:
             guess += ", so the model does no better"
-        why = "The target has only one label and cannot choose γ, so the tables were pooled. "
-        return (
-            f"{why * self.one_label}On held-out target rows the {measure} {super().evidence} "
-            f"A constant guess has {guess}."
-        )
+        words = f"On held-out target rows the {measure} {super().evidence}"
+        if self.one_label:
+            why = "The target has only one label and cannot choose γ, so the tables were pooled"
+            words = f"{why}. {words.replace(CHOSEN, 'for this model')}"
+        return f"{words} A constant guess has {guess}."
 
 
 def transfer_model(
@@ -157,14 +153,13 @@ def transfer_model(
     scores = Scores(losses, scorer.of_best_constant(truth, fold), fold, clusters, one_label)
 
     ways, share = scores.ways(), SHARES[scores.choice()]
-    errors = {
-        "error": ways.mean(axis=1),
-        "standard_error": scores.standard_errors(_worst(ways, scorer, stack)),
-    }
+    doubts, verdict = scores.standard_errors(_worst(ways, scorer, stack)), scores.verdict()
+    gain = f"Row by row, this γ beats the target alone by {with_error(*scores.gain())}."
     return ModelAdvice(
         gamma=share * stack.n_source / len(stack.y),
-        verdict=scores.verdict(),
-        errors=pd.DataFrame(errors, WAYS),
+        verdict=verdict,
+        errors=pd.DataFrame({"error": ways.mean(axis=1), "standard_error": doubts}, WAYS),
+        gain=gain if verdict == HELPS else "",
         model=fits.final(share),
         measure=scorer.measure,
         scored=fitter.scored,

@@ -69,23 +69,27 @@ class Scores(NamedTuple):
         # reach as far up as they would for the logarithm.
         return float(losses.mean() * np.expm1(2 * error / losses.mean()) / 2)
 
+    def gain(self) -> tuple[float, float]:
+        """Return the chosen γ's mean gain on the target alone, and its standard error."""
+        steady = self.losses.mean(axis=0)  # over the five fits that left a row out: less noisy
+        return self._gain(steady[self.choice()], steady[ALONE])
+
     def verdict(self) -> str:
         """Say whether the source helps."""
-        if self.one_label:
-            return UNCLEAR
-        best = self.choice()
         chosen, alone, pooled, constant = self.ways()
-        steady = self.losses.mean(axis=0)  # over the five fits that left a row out: less noisy
+        gain, noise = self.gain()
         wins = chosen.mean() < min(alone.mean(), constant.mean())
-        if wins and self._below(steady[best], steady[ALONE], margin=LIKELY):
+        if wins and gain > LIKELY * noise and not self.one_label:
             return HELPS
-        if best == ALONE and (self._below(alone, pooled) or not alone.any()):
+        if self.choice() == ALONE and (self._below(alone, pooled) or not alone.any()):
             return NO_HELP
         return UNCLEAR
 
-    def _below(
-        self, ours: Array, theirs: Array, *, margin: float = CLEAR, rows: Any = slice(None)
-    ) -> bool:
+    def _gain(self, ours: Array, theirs: Array, rows: Any = slice(None)) -> tuple[float, float]:
         gain = (theirs - ours)[rows]
         noise = standard_error(gain, [cluster[rows] for cluster in self.clusters])
-        return bool(gain.mean() > margin * noise + TIE * abs(theirs[rows].mean()))
+        return gain.mean(), noise + TIE * abs(theirs[rows].mean())
+
+    def _below(self, ours: Array, theirs: Array, rows: Any = slice(None)) -> bool:
+        gain, noise = self._gain(ours, theirs, rows)
+        return gain > CLEAR * noise
