@@ -16,7 +16,7 @@ from sklearn import datasets
 import jsbounds as jb
 from jsbounds.data._errors.folds import NEVER, split
 from jsbounds.data._errors.stacking import stacked
-from jsbounds.data._errors.subjects import shared_subjects
+from jsbounds.data._errors.subjects import ask_about_subjects
 
 ORDERS = ["as it comes", "shuffled", "sorted by its label", "sorted by another column"]
 RATINGS = np.array(["Poor", "Poor", "Average", "Good", "Good"])
@@ -84,15 +84,24 @@ def _loses_rows(table, is_target):
     return sum(domain.n_rows for domain in one.values()) < len(table) or is_text != words
 
 
+def _asks(*tables):
+    try:
+        ask_about_subjects(*tables)
+    except ValueError:
+        return True
+    return False
+
+
 def alarms(table, classifies, rng):
     """Cut a table in two at random. Yield each guard that applies, and whether it fired."""
     is_target = rng.permutation(len(table)) < len(table) // 2
     source, target = table[~is_target], table[is_target]
     yield "reader", _loses_rows(table, is_target)
 
-    read = [table.columns.drop("y")[-1], "y"]
-    pair = [own.astype(str) for own in (source, target)]
-    yield "subjects", bool(shared_subjects([source[read], target[read]], pair))
+    both, read = pd.concat([source, target], ignore_index=True), table.columns.drop("y")
+    unused = list(both[read[:-1]].astype(str).items())
+    yield "subjects", _asks(both[[read[-1], "y"]], len(source), unused)
+    yield "subjects in features", _asks(both[[*read, "y"]], len(source))
 
     with warnings.catch_warnings(action="ignore"):
         folds = split(stacked(source, target, "y", None, classifies), seed=0)

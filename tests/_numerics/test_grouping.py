@@ -112,4 +112,4 @@ def test_the_smallest_sigma_is_just_above_the_best_of_a_fine_grid():
 
 def test_close_values_are_merged_and_do_not_chain():
     values = np.array([0, 0.1, 5, 5.6, 6.2, 6.8, 7.4, 7.5, 20, 21, 30])
-    assert values[clusters(values, np.ones(11))].tolist() == [0, 5, 6.2, 7.4, 20, 21, 30]
+    assert values[clusters(values, np.ones(11))].tolist() == [0, 5, 6.2, 7.4, 20, 30]

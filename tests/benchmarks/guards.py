@@ -9,7 +9,8 @@ GUARDS = {
     "series of values": "`transfer_mean` sees a series",
     "copied rows": "`transfer_model` takes a tenth of the target for copies",
     "series of rows": "`transfer_model` sees a series",
-    "subjects": "The classifier chapter asks about subjects",
+    "subjects": "`read_study` asks about subjects",
+    "subjects in features": "`transfer_model` asks about subjects",
 }
 
 

@@ -1,11 +1,13 @@
-"""The two tables of a chapter: codes by column, subjects, and the divergence from below."""
+"""The two tables of a chapter: codes by column, groups, and the divergence from below."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 
 from jsbounds.data.study import read_study
+from populations import series
 
 
 @pytest.fixture
@@ -43,6 +45,13 @@ def test_a_code_that_matches_nothing_is_reported(read, code):
         read(table, table, ["x", "y"], missing=[code])
 
 
+def test_a_code_that_names_a_row_under_a_total_matches_it(read):
+    table = pd.DataFrame({"farm": [*"ABC", "Total", "Goal"], "x": [1.25, 2.5, 4, 7.75, 9]})
+    with pytest.warns(UserWarning, match="left out totals") as said:
+        study = read(table, table, ["x"], missing=["goal"])
+    assert len(said) == 2 and study.source["x"].tolist() == [1.25, 2.5, 4]
+
+
 @pytest.mark.filterwarnings("ignore:.*dropped")
 def test_the_example_for_a_code_that_is_a_class_names_a_feature(read):
     table = pd.DataFrame({"glucose": [0, 5, 6], "outcome": [1, 0, 1]})
@@ -66,16 +75,6 @@ def test_ids_are_text_in_both_tables(read):
     assert {*study.target["id"]} - {*study.source["id"]} == {"101A"}
 
 
-@pytest.mark.parametrize("visits", [1, 4])
-@pytest.mark.parametrize("arrange", [lambda t: t, lambda t: t.sample(frac=1, random_state=0)])
-def test_subjects_who_are_in_both_tables_are_asked_about(read, visits, arrange):
-    pair = arrange(patients(0)), arrange(patients(0, visits=visits))
-    with pytest.raises(ValueError, match=r"column 'id' name subjects.*set groups to none"):
-        read(*pair, ["bmi", "cost"], groups="")
-    assert len(read(*pair, ["bmi", "cost"], groups="none").source) == 300
-    assert len(read(pair[0], patients(1), ["bmi", "cost"], groups="").target) == 300
-
-
 @pytest.mark.parametrize("sizes", [(100, 20), (20, 100), (5, 100)])
 def test_sites_that_number_their_patients_alike_show_their_shift(read, sizes):
     pair = patients(0, sizes[0]), patients(1, sizes[1], bmi=41)
@@ -83,6 +82,24 @@ def test_sites_that_number_their_patients_alike_show_their_shift(read, sizes):
     guesser = LogisticRegression(class_weight="balanced", max_iter=1000)
     low, error = study.js_from_below(guesser, ["bmi", "cost"], "id")
     assert 0.5 < low < np.log(2) and 0 < error < 0.1
+
+
+def test_the_divergence_from_below_has_the_error_of_two_means(read):
+    rng = np.random.default_rng(0)
+    pair = [pd.DataFrame({"x": rng.normal(m, 1, n), "y": 0}) for m, n in [(0, 2000), (2, 200)]]
+    guesser = LogisticRegression(class_weight="balanced")
+    low, error = read(*pair, ["x", "y"]).js_from_below(guesser, ["x", "y"], "")
+    logs = -np.logaddexp(0, rng.normal(-2, 2, 100_000))  # of the true chance of the domain
+    assert error == pytest.approx(logs.std() * np.hypot(2000**-0.5, 200**-0.5) / 2, rel=0.2)
+    assert low == pytest.approx(np.log(2) + logs.mean(), abs=2 * error)
+
+
+def test_a_short_series_keeps_rows_to_fit_beside_a_long_one(read):
+    rng = np.random.default_rng(0)
+    pair = [pd.DataFrame({"x": series(0.98)(rng, n), "y": rng.random(n)}) for n in (1000, 30)]
+    assert np.isfinite(
+        read(*pair, ["x", "y"]).js_from_below(GaussianNB(), ["x", "y"], "")
+    ).all()
 
 
 def test_a_test_that_cannot_be_made_gives_no_number(read):

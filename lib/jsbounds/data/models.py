@@ -96,9 +96,10 @@ def transfer_model(
         With the same columns, and at least 10 rows in the target.
     label : column name
         What to predict. Every other column is a feature, but for `groups`.
-    groups : column name, optional
+    groups : column name or "none", optional
         Rows that share its value share a fold. A group that is in both tables leaves the
-        source while it is held out.
+        source while it is held out. Without it, the tables are refused if a feature seems to
+        name subjects who are in both. "none" answers that no column does.
     loss : callable, optional
         ``loss(truth, predictions)`` takes two arrays and returns a loss for each row. By
         default it is the 0-1 loss of classes, the Brier score of probabilities, and otherwise
@@ -132,11 +133,15 @@ def transfer_model(
     import pandas as pd
 
     from .._fitting import estimators  # loads scikit-learn
+    from ._errors.subjects import ask_about_subjects
 
     model, seed = Model(estimator, loss=loss), whole("seed", seed, 0)
     instance("progress", progress, bool)
     one_of("response_method", response_method, ("predict", "predict_proba"))
-    stack = stacked(source, target, label, groups, estimators.classifies(estimator))
+    ids = None if isinstance(groups, str) and groups == "none" else groups
+    stack = stacked(source, target, label, ids, estimators.classifies(estimator))
+    if groups is None:
+        ask_about_subjects(pd.concat([stack.x, stack.labels], axis=1), stack.n_source)
     if stack.classifies and not target[label].isin(source[label]).any():
         theirs, ours = (in_words(table[label].unique()) for table in (source, target))
         warnings.warn(f"the tables share no class: {theirs} against {ours}", stacklevel=2)

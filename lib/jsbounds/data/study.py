@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from importlib.metadata import distribution
 from typing import Any, NamedTuple
@@ -15,13 +15,12 @@ from .._measures.distributions import log
 from .._numerics.arguments import one_of, real
 from ..divergences import from_mixture
 from ..problem import TransferProblem
-from ._errors.folds import FOLDS, NEVER, split, standard_error
+from ._errors.folds import merged, split, standard_error
 from ._errors.stacking import stacked
-from ._errors.subjects import shared_subjects
+from ._errors.subjects import ask_about_subjects
 from ._reading.cells import find, key, text
 from ._reading.numerals import to_python
-from ._reading.totals import SUMMARY
-from .domains import Domains, as_list, read_rows
+from .domains import Domains, Reading, as_list, read_rows
 
 CREDIT = (
     "The data are the Palmer penguins, collected by Kristen Gorman with the Palmer Station "
@@ -100,9 +99,7 @@ class Study(NamedTuple):
         """Return the larger of the tables' shares of rows that, in these bins, occur once."""
         return float(max((counts == 1).sum() / counts.sum() for counts in self._counts(widths)))
 
-    def js_from_below(
-        self, guesser: Any, columns: list[str], groups: str
-    ) -> tuple[float, float]:
+    def js_from_below(self, guesser: Any, columns: list[str], groups: str) -> tuple[float, ...]:
         """Return ln 2 less a guesser's log loss on the domain of a row, and its error.
 
         Each table has the folds that `transfer_model` gives a target. Both numbers are NaN if
@@ -119,23 +116,18 @@ class Study(NamedTuple):
             theirs = split(stacked(small, large, *roles), seed=0)
         except ValueError:
             return np.nan, np.nan
-        is_free, domain = own.of_row == NEVER, np.repeat([0, 1], [len(large), len(small)])
-        fold = np.where(is_free, np.roll(theirs.of_row, len(large)), own.of_row)
-        barred = np.where(is_free, np.roll(theirs.barred, len(large), axis=1), own.barred)
-        cv = [(np.flatnonzero(~barred[i]), np.flatnonzero(fold == i)) for i in range(FOLDS)]
+        domain, cv = np.repeat([0, 1], [len(large), len(small)]), merged(own, theirs)
         given = cross_val_predict(guesser, both[columns], domain, cv=cv, method="predict_proba")
         x, y = (np.log(given[domain == d, d].clip(1e-12)) for d in (0, 1))
         errors = standard_error(x, theirs.clusters(x)), standard_error(y, own.clusters(y))
         return float(np.log(2) + (x.mean() + y.mean()) / 2), float(np.hypot(*errors) / 2)
 
     def _counts(self, widths: Mapping[str, float]) -> list[Any]:
-        counts = []
-        for table in (self.source, self.target):
-            binned = {
-                c: (table[c] / w + 0.5) // 1 * w if w else table[c] for c, w in widths.items()
-            }
-            counts.append(pd.DataFrame(binned).squeeze(axis=1).value_counts())
-        return counts
+        def binned(column: Any) -> Any:
+            width = widths[column.name]
+            return (column / width + 0.5) // 1 * width if width else column
+
+        return [t[list(widths)].apply(binned).squeeze(axis=1).value_counts() for t in self[:2]]
 
 
 def read_study(
@@ -158,8 +150,9 @@ def read_study(
     domain, labels
         In one table, the column of domains, and the source's and the target's value in it.
     groups : str, optional
-        The one of `columns` that names subjects, which is then text. With "", tables are
-        refused if an unread column seems to name subjects who are in both. "none" allows that.
+        The one of `columns` that names subjects, which is then text, or "none" if no column
+        does. Without it, the tables are refused if a column, read or not, seems to name
+        subjects who are in both: see :ref:`dependent-rows`.
     options
         As for `read_domains`. A code in `missing` may name its column, as in ``"age=0"``.
 
@@ -194,7 +187,7 @@ def read_study(
     options["missing"], for_all = _codes(options.get("missing"), columns)
     domain = None if target_file else str(domain)
     reading = read_rows(tables, list(columns), domain, ids=groups, **options)
-    _check_codes(reading.tables, options["missing"], for_all)
+    _check_codes(reading, options["missing"], for_all)
 
     by_label = Domains(iter(reading.rows.groupby(0)))
     used, cells = [], []
@@ -203,16 +196,21 @@ def read_study(
         values = {c: to_python(rows[k].to_numpy()) for k, c in enumerate(columns, 1)}
         used.append(pd.DataFrame(values))
         cells.append(reading.tables[rows.index[0][0]].loc[rows.index.get_level_values(1)])
-    if groups == "" and (ids := shared_subjects(used, cells)):
-        raise ValueError(
-            f"does the column {ids!r} name subjects who are in both tables? If so, set groups "
-            "to it, or the model is scored on subjects that it has seen. If not, or if it is "
-            "meant for these same subjects, set groups to none"
-        )
+    if not groups:
+        unused = _unused(cells[0], cells[1], columns)
+        ask_about_subjects(pd.concat(used, ignore_index=True), len(used[0]), unused)
     units = dict(zip(columns, reading.units, strict=True))
     left_out = sum(map(len, reading.tables)) - len(reading.rows)
     elsewhere = None if target_file else len(reading.rows) - sum(map(len, used))
     return Study(used[0], used[1], names, "" if file else CREDIT, units, left_out, elsewhere)
+
+
+def _unused(source: Any, target: Any, columns: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    """Yield the name and the cells of each column that both tables have, and that is unread."""
+    theirs = {key(name): cells for name, cells in target.items()}
+    for name, cells in source.items():
+        if key(name) in theirs.keys() - set(map(key, columns)):
+            yield name, pd.concat([cells, theirs[key(name)]], ignore_index=True)
 
 
 def _codes(missing: Any, columns: Sequence[str]) -> tuple[Any, list[Any]]:
@@ -236,17 +234,16 @@ def _meanings(cells: Any) -> set[Any]:
     return set(numbers.astype(object).fillna(words))
 
 
-def _check_codes(tables: list[Any], missing: Any, for_all: list[Any]) -> None:
+def _check_codes(reading: Reading, missing: Any, for_all: list[Any]) -> None:
     """Report a code that matches nothing, and refuse one that would delete a class."""
-    held = {
-        name: _meanings(cell for t in tables for cell in t.iloc[:, find(t.columns, name)])
-        for name in missing
-        if as_list(missing[name])
-    }
+    tables, coded = reading.tables, [name for name in missing if as_list(missing[name])]
+    held = {c: _meanings(pd.concat(t.iloc[:, find(t, c)] for t in tables)) for c in coded}
+    left_out = (t.drop(reading.rows.loc[k].index).to_numpy() for k, t in enumerate(tables))
+    names = {x for cells in left_out for x in _meanings(cells.flat) if type(x) is str}
     for name, values in held.items():
         for code in as_list(missing[name]):
-            anywhere = set().union(*held.values()) if code in for_all else values
-            if _meanings([code]).isdisjoint(anywhere) and not SUMMARY.search(text(code)):
+            anywhere = names.union(*held.values()) if code in for_all else names | values
+            if _meanings([code]).isdisjoint(anywhere):
                 warnings.warn(f"the code {code!r} in missing matches no value", stacklevel=3)
     if for_all and len(held) > 1:
         feature, *_, label = held

@@ -50,9 +50,7 @@ def split(stack: Stack, seed: int) -> Folds:
     unit = _units([originals(columns, stack.n_source), *stack.groups])
     firsts = stack.n_source + np.sort(np.unique(unit[stack.n_source :], return_index=True)[1])
     if len(firsts) < FOLDS:
-        raise ValueError(
-            f"target must have at least {FOLDS} groups or distinct rows, got {len(firsts)}"
-        )
+        raise ValueError(f"target needs {FOLDS} groups or distinct rows, got {len(firsts)}")
     place = np.full(unit.max() + 1, NEVER)
     place[unit[firsts]] = np.arange(len(firsts))
 
@@ -83,6 +81,17 @@ def split(stack: Stack, seed: int) -> Folds:
     of_row, barred = np.where(place == NEVER, NEVER, fold[place]), barred[:, place]
     units = place[stack.n_source :]
     return Folds(of_row, barred & (place != NEVER), units, ranks, strata, cells)
+
+
+def merged(own: Folds, swapped: Folds) -> list[tuple[Any, Any]]:
+    """Return the rows to fit and to hold out for each fold, so that the source is held out too.
+
+    `swapped` has the same tables in the other order. It places the rows that `own` never holds.
+    """
+    is_free, n_source = own.of_row == NEVER, len(swapped.units)
+    fold = np.where(is_free, np.roll(swapped.of_row, n_source), own.of_row)
+    barred = np.where(is_free, np.roll(swapped.barred, n_source, axis=1), own.barred)
+    return [(np.flatnonzero(~barred[i]), np.flatnonzero(fold == i)) for i in range(FOLDS)]
 
 
 def _as_sorted(column: Array) -> Array:

@@ -1,40 +1,63 @@
-"""A column that nobody asked for, and that names subjects who are in both tables."""
+"""A column that names subjects who are in both tables, unannounced. This loads pandas."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from .._reading.cells import key
-from .copies import as_numbers
+from .copies import as_numbers, originals
 
 LEAST_SUBJECTS = 20  # fewer values are more likely months or levels
-# A correlation between the tables, over the subjects. A weaker likeness leaks little, and
-# asking about it would stop ordinary tables (test_ordinary).
+# A correlation between a subject's row and its rows in the other table. A weaker likeness
+# leaks little, and asking about it would stop ordinary tables (test_subjects).
 ALIKE = 0.6
-CLEAR = 4  # standard errors of that correlation
+CLEAR = 4  # standard errors by which it must pass that with the next ID's rows
+LEAST_ODD = 5  # subjects off a column's median. Fewer can agree by chance
+COMPARED = 20  # of the last columns, so that the time does not grow with the width squared
 
 
-def shared_subjects(used: list[Any], cells: list[Any]) -> Any:
-    """Return a column of `cells` whose values tie rows of one table to rows of the other.
+def ask_about_subjects(used: Any, n_source: int, unused: Any = ()) -> None:
+    """Refuse a source and a target that a feature, or an unused column, ties together.
 
-    Rows with the same ID are alike in both tables, and rows with the next ID are not. An age or
-    a row number differs there: the next one is just as alike, or just as unlike.
+    `used` has the source's rows and then the target's, with the label last. `unused` has
+    pairs of a name and such a column.
     """
-    import pandas as pd
+    numbers = used.apply(as_numbers)
+    copies = originals(list(numbers.to_numpy().T), n_source)
+    is_new = ~np.isin(copies, copies[:n_source])  # a copy is held out with its original anyway
+    ranks = numbers.iloc[:, -COMPARED:].rank()
+    for name, column in [*unused, *used.iloc[:, :-1].items()]:
+        others, ids = ranks.drop(columns=name, errors="ignore"), _in_order(column)
+        if _are_tied(others[:n_source].groupby(ids), others[is_new].groupby(ids)):
+            raise ValueError(
+                f"does the column {name!r} name subjects who are in both tables? If so, give "
+                "it as groups and not as a feature. If that column names no subjects, or the "
+                "model is meant for these same subjects, set groups to 'none'"
+            )
 
-    numbers = pd.concat(used, keys=[0, 1]).apply(as_numbers).rank()
-    unread = [dict(zip(map(key, t), t.to_numpy().T, strict=True)) for t in cells]
-    for name in cells[0]:
-        if key(name) in unread[1] and key(name) not in map(key, used[0]):
-            means = [numbers.loc[k].groupby(unread[k][key(name)]).mean() for k in (0, 1)]
-            theirs, ours = means[0].align(means[1], "inner", axis=0)
-            if len(ours) >= max(LEAST_SUBJECTS, len(means[1]) / 2) and _are_tied(theirs, ours):
-                return name
-    return None
+
+def _in_order(column: Any) -> Any:
+    """Return a column as numbers if most cells are, so that 10 follows 9, or else as text."""
+    words = column if column.dtype.kind in "iuf" else column.astype(str).str.strip()
+    numbers = pd.to_numeric(words, errors="coerce")
+    return numbers if numbers.notna().mean() > 0.5 else words
 
 
 @np.errstate(all="ignore")  # a column may be constant
-def _are_tied(theirs: Any, ours: Any) -> bool:
+def _are_tied(source: Any, target: Any) -> bool:
+    """Tell whether rows with the same ID are alike, and rows with the next ID are not.
+
+    An age or a row number differs there: the next one is just as alike, or just as unlike.
+    """
+    theirs, ours = source.mean().align(target.mean(), "inner", axis=0)
+    if len(ours) < LEAST_SUBJECTS:
+        return False
     before, same, after = (ours.corrwith(theirs.shift(k)) for k in (-1, 0, 1))
-    is_clear = same > max(ALIKE, np.tanh(CLEAR / np.sqrt(len(ours) - 3)))
-    return bool((is_clear & (before + after < same)).any())
+    beside = np.maximum((before + after) / 2, 0)
+    clear = np.tanh(np.arctanh(beside) + CLEAR / np.sqrt(len(ours) - 3))
+    # The means of towns may agree closely, although a town says little of any one row.
+    by_row = same / np.sqrt(1 + target.var(ddof=0).loc[ours.index].mean() / ours.var())
+    is_tied = (by_row > ALIKE) & (same > clear) & (same > 2 * beside)
+    varies = ours.ne(ours.median()).sum() >= LEAST_ODD
+    overlaps = (ours.min() <= theirs.max()) & (theirs.min() <= ours.max())  # or nothing leaks
+    return bool((is_tied & varies & overlaps).any())
