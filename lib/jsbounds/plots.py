@@ -300,7 +300,7 @@ def figure1(table: Table) -> Axes:
         handles += bottom.plot(rows["M"], rows["gap"], linestyle="-", label=label, **look)
     kinds = [
         Line2D([], [], color="black", label="JS bound (9)"),
-        Line2D([], [], color="black", linestyle="--", lw=1.2, label=r"$\phi$ bound"),
+        Line2D([], [], color="black", linestyle="--", lw=1.2, label=r"$\varphi$ bound"),
         top.axhline(2 * SIGMA, label="trivial bound", **STYLE["trivial"]),
     ]
     for axes in (top, bottom):
