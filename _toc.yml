@@ -18,6 +18,7 @@ parts:
       - file: chapters/slack
       - file: chapters/rivals
       - file: chapters/improve
+      - file: chapters/one-set
   - caption: Use it on your own problem
     chapters:
       - file: chapters/own-data
@@ -32,4 +33,5 @@ parts:
       - file: chapters/api
       - file: chapters/limits
       - file: chapters/scale
+      - file: chapters/benchmarks
       - file: chapters/bibliography

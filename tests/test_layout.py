@@ -47,8 +47,10 @@ def documented():
     """Return the dotted name of everything on the library's page."""
     names = {f"jsbounds.{name}" for name in jb.__all__}
     names |= set(re.findall(r"(?:auto\w+:: |`)(jsbounds[.\w]+)", MANUAL))
-    for module, members in re.findall(r"automodule:: (\S+)\n +:members: (.*)", MANUAL):
-        names |= {f"{module}.{member}" for member in members.split(", ")}
+    for module, members in re.findall(r"automodule:: (\S+)\n +:members:(.*)", MANUAL):
+        own = vars(pkgutil.resolve_name(module)).items()
+        public = [k for k, f in own if getattr(f, "__module__", "") == module and k[0] != "_"]
+        names |= {f"{module}.{member}" for member in re.findall(r"\w+", members) or public}
     return names
 
 

@@ -2,13 +2,16 @@
 
 import io
 import math
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from IPython.core.formatters import DisplayFormatter
+from scipy import stats
 
 import jsbounds as jb
+from commands import PROJECT
 from hard import hard_case
 from jsbounds import example, plots, rivals
 
@@ -222,3 +225,34 @@ def test_every_plot_shows_as_a_last_line_and_still_saves():
         assert "image/png" in DisplayFormatter().format(thing)[0]
     drawn[-2].figure.savefig(file := io.BytesIO(), format="pdf")
     assert file.getvalue().startswith(b"%PDF")
+
+
+def test_the_books_table_says_which_cells_are_finite():
+    odd = [stats.uniform(0, 2), stats.laplace()]  # KL is infinite, and then the tails are heavy
+    runs = {name: RUNS[name] for name in ("coins, shift", "normal, no shift", "Figure 1")}
+    runs |= {k: jb.analyze(jb.TransferProblem(stats.norm(), t, 5)) for k, t in enumerate(odd)}
+    runs["words"] = RUNS["noisy labels"]
+    kl, light, finite = (
+        {*runs} - {"Figure 1", 0},
+        {*runs} - {1},
+        {"coins, shift", "Figure 1", "words"},
+    )
+    where = {
+        r"$\mathrm{KL}(P \Vert P')$ is finite": kl,
+        "the loss has light tails": light,
+        "either of those holds": kl | light,
+        "the loss has light tails, or KL is finite": kl | light,
+        "the loss is bounded": finite,
+        "the domains are finite": finite,
+        "the domains are finite, or both normal": finite | {"normal, no shift"},
+        "the domains are finite, and their outcomes are numbers": finite - {"words"},
+    }
+    chapter = (PROJECT / "chapters/rivals.md").read_text(encoding="utf-8")
+    lines = re.search(r"Is finite if \|\n.*\n((?:\|.*\n)+)", chapter)[1].splitlines()
+    said = {
+        name: where[line.split(" | ")[-1].removesuffix(" |")]
+        for line in lines
+        for name in re.findall(r"`(\w+)`", line.split(" | ")[0].partition(": ")[0])
+    }
+    table = jb.league_table(problems=runs, progress=False).drop(["trivial", "true gap"])
+    assert said == {name: set(row.index[row < math.inf]) for name, row in table.iterrows()}

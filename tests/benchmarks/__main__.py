@@ -1,4 +1,4 @@
-"""Print the tables of the chapter on scale: `make bench`."""
+"""Print the tables of the book's page of benchmarks: `make bench`."""
 
 import os
 import platform

@@ -57,7 +57,7 @@ class Path:
 
 
 @dataclass(frozen=True)
-class Tail:
+class FarTail:
     """The log mass per unit of depth at five evenly spaced depths, of which `start` is last."""
 
     path: Path
@@ -103,7 +103,7 @@ class Tail:
         return np.asarray(np.maximum(plunged, FLOOR[RIVAL]))
 
 
-def _fit_tail(path: Path, distances: Array, logs: Array) -> Tail | None:
+def _fit_tail(path: Path, distances: Array, logs: Array) -> FarTail | None:
     """Fit a tail to the log density on a geometric ladder, as deep as it can be trusted."""
     finite = np.flatnonzero(np.isfinite(logs))
     stops_short = logs.size and logs[-1] == -np.inf and not _fades(logs)
@@ -119,7 +119,7 @@ def _fit_tail(path: Path, distances: Array, logs: Array) -> Tail | None:
         return None
     spacing = (depths[last] - depths[rungs[0]]) / STRIDES
     failure = np.append(depths, math.inf)[finite[-1] + 1]  # where SciPy first gives out
-    return Tail(path, depths[last], spacing, per_depth[rungs], failure)
+    return FarTail(path, depths[last], spacing, per_depth[rungs], failure)
 
 
 def _last_trusted(logs: Array, finite: Any) -> int:
@@ -154,7 +154,7 @@ class Continued:
         inward: dict[Path, Array],
     ) -> None:
         self._log_density, self.support, self.centre = log_density, support, centre
-        self.tails: dict[int, Tail] = {}  # by side of the centre
+        self.tails: dict[int, FarTail] = {}  # by side of the centre
         self._faded: dict[int, float] = {}  # by side, the last rung of a density that dies away
         for path, ladder in inward.items():
             self._follow(path, ladder, needs_tail=True)

@@ -35,6 +35,20 @@ def setting(problem: TransferProblem) -> str:
     return f"{samples}, pₛ = {number(problem.source[0])} and pₜ = {number(problem.target[1])}"
 
 
+def where_marked(marks: Any, row: str, mark: str) -> str:
+    """Name the problems on which a row of `standings` has this mark.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> marks = pd.DataFrame({"a": ["wins"], "b": ["wins"], "c": ["wins"]}, ["mine"])
+    >>> where_marked(marks, "mine", "wins"), where_marked(marks, "mine", "false")
+    ('“a”, “b” and “c”', 'no problem')
+    """
+    *most, last = [f"“{c}”" for c in marks.columns[marks.loc[row] == mark]] or ["no problem"]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
 def as_read(study: Any) -> str:
     """Say which rows of a `Study` were used, and how each of its columns was read.
 
