@@ -65,7 +65,15 @@ def test_twenty_shared_subjects_are_enough():
 
 
 def numbered_alike(rng, n):
-    return pd.DataFrame({"id": np.arange(n) // 2, "y": rng.normal(size=n // 2).repeat(2)})
+    """Two sites count their own 20 patients, and happen to flag the same number."""
+    table = pd.DataFrame(rng.normal(size=(20, 18))).assign(id=range(20))
+    return table.assign(flag=table["id"] == 7, y=rng.normal(size=20))
+
+
+def doses(rng, n):
+    """Numbers as a file has them, which the alphabet would jumble."""
+    dose = rng.choice([k * 10**power for k in (1, 2, 3, 5) for power in range(6)], 2 * n)
+    return pd.DataFrame({"dose": dose.astype(str), "y": np.log(dose) + rng.normal(size=2 * n)})
 
 
 def ages(rng, n):
@@ -87,10 +95,10 @@ def mostly_zeros(rng, n):
     return pd.DataFrame({"days": days, "y": days > 0})
 
 
-@pytest.mark.parametrize("draw", [numbered_alike, ages, towns, mostly_zeros])
+@pytest.mark.parametrize("draw", [numbered_alike, doses, ages, towns, mostly_zeros])
 def test_other_columns_are_not_asked_about(draw):
     rng = np.random.default_rng(0)
-    assert not any(asks(draw(rng, 60), draw(rng, 60)) for _ in range(15))
+    assert not any(asks(draw(rng, 60), draw(rng, 60)) for _ in range(20))
 
 
 def test_copies_are_held_out_together_and_need_no_question():

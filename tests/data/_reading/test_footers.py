@@ -78,6 +78,20 @@ def test_people_called_max_and_states_called_sd_are_data(last, footer):
     assert read(table if footer else table[:-1]) == list(READINGS)
 
 
+def test_a_count_that_looks_like_a_reading_is_no_name():
+    values = np.append(READINGS[1:] - 70, -999)
+    assert read(sheet("N, Mean, SD", values)) == list(values[:-1])
+
+
+def test_the_digits_of_a_mean_tell_a_person_who_is_near_it():
+    values = np.append(READINGS[1:], round(READINGS[1:].mean() + 1, 1))
+    assert read(sheet("Mean, SD", values, [*PEOPLE[1:], "Max"])) == list(values)
+
+
+def test_one_rating_of_average_among_the_last_rows_is_data():
+    assert len(read(sheet("N", names=[*PEOPLE[2:], "Average", "Good"])[:-1])) == 30
+
+
 def test_a_name_above_a_footer_that_does_not_add_up_is_asked_about():
     table = sheet("Mean, SD", WITH_A_CODE, [*PEOPLE[1:], "Max"])
     with pytest.raises(ValueError, match="'Max' on row 29 may be data"):
