@@ -37,8 +37,10 @@ class Draws:
         The chance of the pair.
     posterior
         P(W = w | training set).
-    training_loss, gap
-        Eqs. (2) and (4).
+    training_loss
+        Eq. (2).
+    gap
+        Eq. (4).
 
     Examples
     --------
@@ -72,8 +74,10 @@ class GapLaw:
 
     Attributes
     ----------
-    values, masses
-        The gaps that occur, in rising order, and their chances. Equal gaps are merged.
+    values
+        The gaps that occur, in rising order. Equal gaps are merged.
+    masses
+        Their chances.
     repeats
         The number of training sets behind an estimate, or None if the law is exact.
 
