@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sysconfig
 import time
+from base64 import b64decode
 
 import nbformat
 import psutil
@@ -299,6 +300,43 @@ print("and on")"""
         "and on",
     ]
     assert sources.parameters(page.read_text())["rate"] == (1, "λ = 1/μ, as in x == y")
+
+
+def test_a_runs_page_shows_what_the_readers_cells_draw_and_follows_the_sites_tags(small):
+    prints = "print('{0} out'); print('{0} err', file=sys.stderr)"
+    tags = ["remove-cell", "remove_cell", "remove-output", "remove-stderr", "remove-stdout"]
+    tags += ["remove-input", "hide-output", "hide-cell", "mine"]
+    caption = "mystnb: {figure: {caption: A caption}}"
+    cells = [
+        "import sys\nfrom jsbounds.plots import panels\npanels('x', 'y')[0]",
+        "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()",
+        "plt.plot([2, 1]);",
+        "from IPython.display import Math\nMath('a<b')",
+        *(f":tags: [{tag}]\n{prints.format(tag)}" for tag in tags),
+        f"---\ntags: [remove-input, remove-output]\n{caption}\n---\npanels('x', 'y')",
+    ]
+    text = """```{raw-cell}\nfor no format\n```
+```{raw-cell}\n:format: text/html\n<i>for HTML</i>\n```
++++ {"tags": ["remove-cell"]}\nA note to myself."""
+    write_example(small, "\n```\n```{code-cell}\n".join(cells), text)
+    result = jsbounds("run", "example", "--out", "o", cwd=small, MPLBACKEND="agg")
+    assert result.returncode == 0, result.stderr
+    page = BeautifulSoup((small / "o/example.html").read_bytes(), "html.parser").main
+    pictures = [b64decode(image["src"].partition(",")[2])[:4] for image in page.select("img")]
+    assert pictures == [b"\x89PNG"] * 3
+    assert [math.text for math in page.select(".math")] == [r"\[\displaystyle a<b\]"]
+    assert [pre.text.strip() for pre in page.select("main > pre")] == [
+        "remove-stderr out",
+        "remove-stdout err",
+        *(f"{tag} {stream}" for tag in ("remove-input", "mine") for stream in ("out", "err")),
+    ]
+    folded = [pre.text.strip() for pre in page.select("details pre")]
+    assert {"hide-output out", "hide-cell err"} < set(folded)
+    with_code = ["remove-output", "remove-stderr", "remove-stdout", "hide-output", "mine"]
+    assert [tag for tag in tags if prints.format(tag) in folded] == with_code
+    assert page.i.text == "for HTML"
+    assert not re.search("remove.cell|A caption|no format|myself", page.text)
+    nbformat.validate(nbformat.read(small / "o/example.ipynb", 4))
 
 
 def test_a_run_uses_this_interpreter_and_takes_text_as_typed(small, tmp_path):

@@ -68,6 +68,7 @@ def _prepare_worker(folder: str, variables: dict[str, str]) -> None:
     own = Path(folder, str(os.getpid()))
     write_kernel_spec(own / "kernels" / "python3", overrides={"metadata": {"debugger": False}})
     os.environ.update(variables, JUPYTER_PATH=str(own), IPYTHONDIR=str(own), PYTHONSTARTUP="")
+    os.environ.pop("MPLBACKEND", None)  # with the user's, pyplot would draw off the page
     # One thread for each kernel: they share the cores, and sums add up in a fixed order.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     global _terminal

@@ -19,6 +19,7 @@ from .files import write
 from .text import fill
 
 QUOTE = re.compile(r"\{glue:text\}`(\w+)`")
+HOW = "*Change these values and run all cells: the text follows.*"
 RESULT = "% result\n"  # a MyST comment above a paragraph that `jsbounds run` prints
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
 FROM_ITS_FOLDER = """import os
@@ -72,50 +73,49 @@ def results(notebook: Any) -> list[str]:
 
 def _rewritten(cell: Cell, values: dict[str, str], repository: str | None) -> Iterator[Cell]:
     """Yield what stands for one cell, and add the values that it records."""
+    metadata = cell["metadata"]
+    tags = {tag.replace("_", "-") for tag in metadata["tags"]}
     if cell["cell_type"] == "markdown":
-        yield from _prose(cell["source"], values)
+        yield from _prose(cell["source"], values, tags & {"remove-cell"})
         return
-    for output in list(cell["outputs"]):
+    for output in list(cell.get("outputs", [])):  # a raw cell has none
         if scrap := output.get("metadata", {}).get("scrapbook"):
             values[scrap["name"]] = ast.literal_eval(output["data"][GLUE_PREFIX + "text/plain"])
             cell["outputs"].remove(output)
-    metadata = cell["metadata"]
-    tags = set(metadata["tags"])
     if "parameters" in tags:
         install = f" It needs `pip install git+{repository}`." if repository else ""
-        yield _text(
-            f"*Change these values and run all cells: the text follows.*{install}", "how"
-        )
+        yield _text(HOW + install, {"remove-cell"})
     elif tags & FOLDED:
         metadata["jupyter"] = {"source_hidden": True}
     if "hide-cell" in tags:
-        yield _text("**Solution**")
+        yield _text("**Solution**", {"remove-cell"})
     yield cell
     if figure := metadata.get("mystnb", {}).get("figure"):
-        yield from _prose(figure["caption"], values)
+        is_removed = tags & {"remove-cell", "remove-output"}
+        yield from _prose(figure["caption"], values, {"remove-cell"} if is_removed else set())
 
 
-def _prose(myst: str, values: dict[str, str]) -> Iterator[Cell]:
+def _prose(myst: str, values: dict[str, str], tags: set[str]) -> Iterator[Cell]:
     paragraphs = re.split(r"\n{2,}", _markdown(myst).strip())
     for live, group in itertools.groupby(paragraphs, lambda text: bool(QUOTE.search(text))):
         if live:
-            yield from (_live(text, values) for text in group)
+            yield from (_live(text, values, tags) for text in group)
         else:
-            yield _text("\n\n".join(group))
+            yield _text("\n\n".join(group), tags)
 
 
-def _text(text: str, *tags: str) -> Cell:
+def _text(text: str, tags: set[str]) -> Cell:
     return {"cell_type": "markdown", "metadata": {"tags": list(tags)}, "source": text}
 
 
-def _live(paragraph: str, values: dict[str, str]) -> Cell:
+def _live(paragraph: str, values: dict[str, str], tags: set[str]) -> Cell:
     """Return a cell that shows the paragraph, with the output that running it would give."""
     template = QUOTE.sub(r"<\1>", paragraph.replace(RESULT, ""))
     lines = "".join(f"    {line!r}\n" for line in template.splitlines(keepends=True))
-    tags = ["remove-input", "result"] if RESULT in paragraph else ["remove-input"]
+    own = ["remove-input", "result"] if RESULT in paragraph else ["remove-input"]
     return {
         "cell_type": "code",
-        "metadata": {"tags": tags, "jupyter": {"source_hidden": True}},
+        "metadata": {"tags": [*own, *tags], "jupyter": {"source_hidden": True}},
         "source": f"# Text that follows the run\npage.say(\n{lines})",
         "outputs": [
             {"output_type": "display_data", "metadata": {}, "data": fill(template, values)}

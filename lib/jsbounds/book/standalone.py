@@ -1,8 +1,7 @@
 """A reader's notebook as one HTML file, which carries its figures and its MathJax."""
 
-import base64
 import re
-from collections.abc import Iterator
+from base64 import b64encode
 from html import escape
 from importlib.metadata import distribution
 from importlib.resources import files
@@ -14,12 +13,16 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from ..provenance import stamp
 from . import sources
+from .notebooks import FOLDED
 
-MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg.js"  # as SVG it needs no font files
+# As SVG it needs no font files, and in full it needs no extensions.
+MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Only what Markdown took for TeX is typeset, so the user's text stays text.
 SETTINGS = """MathJax = {
   options: { ignoreHtmlClass: "prose", processHtmlClass: "math", enableMenu: false } }"""
 EQUATION = re.compile(r"^\(eq-(\d+)\)=\n(\$\$.*?\$\$)", re.MULTILINE | re.DOTALL)
+IMAGES = ("image/svg+xml", "image/png", "image/gif", "image/jpeg")
+DELIMITED = re.compile(r"\A(?:\$\$?|\\[(\[])(.*?)(?:\$\$?|\\[)\]])\Z", re.DOTALL)
 ABOUT = """## About this page
 
 It is one chapter of jsbounds, a book on Jose and Simeone's
@@ -36,8 +39,7 @@ _MARKDOWN = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=_tex)
 
 def standalone(notebook: Any) -> str:
     """Return the page. Its code is folded away, since it is for reading."""
-    body = "\n".join(part for cell in notebook["cells"] for part in _cell(cell))
-    body = re.sub(r'<a href="#(?!claim-)[^"]*">(.*?)</a>', r"\1", body)  # links into the book
+    body = "\n".join(map(_cell, notebook["cells"]))
     body += _appendix(body)
     title = "".join(re.findall(r"<h1>(.*?)</h1>", body)[:1])
     style = (files(__package__) / "standalone.css").read_text(encoding="utf-8")
@@ -63,25 +65,49 @@ def _appendix(body: str) -> str:
     return str(_MARKDOWN.render("\n\n".join([*parts, ABOUT + stamp(sources.record())])))
 
 
-def _cell(cell: Any) -> Iterator[str]:
-    tags = set(cell["metadata"].get("tags", []))
-    if cell["cell_type"] == "markdown":
-        if "how" not in tags:
-            yield _MARKDOWN.render(cell["source"])
-        return
-    if tags <= {"injected-parameters", "raises-exception"}:
-        is_injected = "injected-parameters" in tags
-        label = "The parameters that this run changed" if is_injected else "Code"
-        code = escape(cell["source"])
-        yield f"<details><summary>{label}</summary><pre>{code}</pre></details>"
-    alt = cell["metadata"].get("mystnb", {}).get("image", {}).get("alt", "")
-    for output in cell["outputs"]:
-        plain = output.get("text") or "\n".join(output.get("traceback", []))
-        data = output.get("data") or {"text/plain": plain}
-        if "image/svg+xml" in data:
-            image = base64.b64encode(data["image/svg+xml"].encode()).decode()
-            yield f'<img alt="{escape(alt)}" src="data:image/svg+xml;base64,{image}">'
-        elif "text/markdown" in data:
-            yield _MARKDOWN.render(data["text/markdown"])
-        else:
-            yield data.get("text/html") or f"<pre>{escape(data.get('text/plain', ''))}</pre>"
+def _cell(cell: Any) -> str:
+    """Return a cell as the site would show it, but without the code that the site folds."""
+    metadata = cell["metadata"]
+    tags = {tag.replace("_", "-") for tag in metadata["tags"]}
+    if "remove-cell" in tags:
+        return ""
+    if cell["cell_type"] != "code":
+        kind = "text/markdown" if cell["cell_type"] == "markdown" else metadata.get("format")
+        return _shown({kind: cell["source"]})
+    options = metadata.get("mystnb", {})
+    label = "The parameters that this run changed" if "injected-parameters" in tags else "Code"
+    code = "" if tags & FOLDED else _fold(label, _shown({"text/plain": cell["source"]}))
+    outputs = "".join(
+        _shown(_data(output), options.get("image", {}).get("alt", ""))
+        for output in cell["outputs"]
+        if not tags & {"remove-output", f"remove-{output.get('name')}"}  # stdout or stderr
+    )
+    if outputs and tags & {"hide-cell", "hide-output"}:
+        return code + _fold(escape(options.get("code_prompt_show", "Output")), outputs)
+    return code + outputs
+
+
+def _fold(label: str, content: str) -> str:
+    return f"<details><summary>{label}</summary>{content}</details>"
+
+
+def _data(output: Any) -> Any:
+    """Return an output's forms by their MIME types. A stream or an error has only text."""
+    text = output.get("text") or "\n".join(output.get("traceback", []))
+    return output.get("data") or {"text/plain": text}
+
+
+def _shown(data: Any, alt: str = "") -> str:
+    """Return the form that the site would pick, if there is one."""
+    if "text/html" in data:
+        return str(data["text/html"])
+    if kind := next((kind for kind in IMAGES if kind in data), None):
+        # A notebook holds SVG as text, and the other images in Base64.
+        image = b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind]
+        return f'<img alt="{escape(alt)}" src="data:{kind};base64,{escape(image)}">'
+    if "text/markdown" in data:
+        return str(_MARKDOWN.render(data["text/markdown"]))
+    if "text/latex" in data:
+        tex = DELIMITED.sub(r"\1", data["text/latex"].strip())
+        return rf'<div class="math">\[{escape(tex)}\]</div>'
+    return f"<pre>{escape(data['text/plain'])}</pre>" if "text/plain" in data else ""
