@@ -123,6 +123,18 @@ def test_downloads_are_executed_and_plain(built):
         nbformat.validate(notebook)
 
 
+def test_in_a_download_a_link_to_another_page_says_where_it_leads(built):
+    links = "[It](#figure-1), [(8)](#eq-8), [so](#lemma-a-1), [`f`](#jsbounds.analyze), "
+    links += "[here](#notation), [bibliography](#paper), [far](https://example.org)."
+    cell = {"cell_type": "markdown", "metadata": {"tags": []}, "source": links}
+    (cell,) = for_readers("setup", {"cells": [cell], "metadata": {}})["cells"]
+    assert cell["source"] == (
+        "It (see “The example”), (8), so (see “The proofs”), `f` (see “The library”), here, "
+        "“Bibliography” (another chapter), [far](https://example.org)."
+    )
+    assert "(see “Bibliography”)" in shown(built / DOWNLOADS / "rivals.ipynb")
+
+
 @pytest.mark.parametrize(
     ("name", "change", "sentence"),
     [

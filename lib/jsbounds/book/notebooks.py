@@ -14,11 +14,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import GLUE_PREFIX, BookError
+from . import GLUE_PREFIX, BookError, sources
 from .files import write
 from .text import fill
 
 QUOTE = re.compile(r"\{glue:text\}`(\w+)`")
+LINK = re.compile(r"\[([^\[\]]+)\]\(#([\w-]+)[\w.]*\)")  # into the book
 HOW = "*Change these values and run all cells: the text follows.*"
 RESULT = "% result\n"  # a MyST comment above a paragraph that `jsbounds run` prints
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
@@ -34,9 +35,12 @@ def for_readers(name: str, executed: Any, repository: str | None = None) -> Any:
     notebook = copy.deepcopy(executed)
     cells: list[Cell] = []
     values: dict[str, str] = {}
+    titles = sources.titles_elsewhere(name)
     try:
         for cell in notebook["cells"]:
-            cells += _rewritten(cell, values, repository)
+            for part in _rewritten(cell, values, repository):
+                is_prose = part["cell_type"] == "markdown"
+                cells += _prose(part, values, titles) if is_prose else [part]
     except KeyError as error:
         raise BookError(f"chapter {name} quotes {error} before page.quote records it") from None
     counts = itertools.count(1)
@@ -72,31 +76,29 @@ def results(notebook: Any) -> list[str]:
 
 
 def _rewritten(cell: Cell, values: dict[str, str], repository: str | None) -> Iterator[Cell]:
-    """Yield what stands for one cell, and add the values that it records."""
-    metadata = cell["metadata"]
-    tags = {tag.replace("_", "-") for tag in metadata["tags"]}
-    if cell["cell_type"] == "markdown":
-        yield from _prose(cell["source"], values, tags & {"remove-cell"})
-        return
-    for output in list(cell.get("outputs", [])):  # a raw cell has none
+    """Yield a cell with any text that goes around it, and add the values that it records."""
+    for output in list(cell.get("outputs", [])):
         if scrap := output.get("metadata", {}).get("scrapbook"):
             values[scrap["name"]] = ast.literal_eval(output["data"][GLUE_PREFIX + "text/plain"])
             cell["outputs"].remove(output)
+    metadata = cell["metadata"]
+    tags = {tag.replace("_", "-") for tag in metadata["tags"]}
     if "parameters" in tags:
         install = f" It needs `pip install git+{repository}`." if repository else ""
-        yield _text(HOW + install, {"remove-cell"})
+        yield _text(HOW + install, ["remove-cell"])
     elif tags & FOLDED:
         metadata["jupyter"] = {"source_hidden": True}
     if "hide-cell" in tags:
-        yield _text("**Solution**", {"remove-cell"})
+        yield _text("**Solution**", ["remove-cell"])
     yield cell
     if figure := metadata.get("mystnb", {}).get("figure"):
         is_removed = tags & {"remove-cell", "remove-output"}
-        yield from _prose(figure["caption"], values, {"remove-cell"} if is_removed else set())
+        yield _text(figure["caption"], ["remove-cell"] if is_removed else [])
 
 
-def _prose(myst: str, values: dict[str, str], tags: set[str]) -> Iterator[Cell]:
-    paragraphs = re.split(r"\n{2,}", _markdown(myst).strip())
+def _prose(cell: Cell, values: dict[str, str], titles: dict[str, str]) -> Iterator[Cell]:
+    text = LINK.sub(lambda link: _in_words(link[1], titles.get(link[2])), cell["source"])
+    paragraphs, tags = re.split(r"\n{2,}", _markdown(text).strip()), cell["metadata"]["tags"]
     for live, group in itertools.groupby(paragraphs, lambda text: bool(QUOTE.search(text))):
         if live:
             yield from (_live(text, values, tags) for text in group)
@@ -104,11 +106,19 @@ def _prose(myst: str, values: dict[str, str], tags: set[str]) -> Iterator[Cell]:
             yield _text("\n\n".join(group), tags)
 
 
-def _text(text: str, tags: set[str]) -> Cell:
-    return {"cell_type": "markdown", "metadata": {"tags": list(tags)}, "source": text}
+def _in_words(words: str, title: str | None) -> str:
+    """Say where a link leads, since a notebook travels alone. The paper's numbers say it."""
+    if not title or re.search(r"\(\d+′?\)$", words):
+        return words
+    is_title = words.lower() == title.lower()
+    return f"“{title}” (another chapter)" if is_title else f"{words} (see “{title}”)"
 
 
-def _live(paragraph: str, values: dict[str, str], tags: set[str]) -> Cell:
+def _text(text: str, tags: list[str]) -> Cell:
+    return {"cell_type": "markdown", "metadata": {"tags": tags}, "source": text}
+
+
+def _live(paragraph: str, values: dict[str, str], tags: list[str]) -> Cell:
     """Return a cell that shows the paragraph, with the output that running it would give."""
     template = QUOTE.sub(r"<\1>", paragraph.replace(RESULT, ""))
     lines = "".join(f"    {line!r}\n" for line in template.splitlines(keepends=True))
@@ -129,8 +139,7 @@ def _markdown(text: str) -> str:
         return f"**{f'{kind} {match[2]}'.strip()}**\n\n"
 
     text = re.sub(r"^:::\{([\w:]+)\} *(.*)\n(?::\w+:.*\n)*", title, text, flags=re.MULTILINE)
-    text = re.sub(r"^(:::|\([\w-]+\)=)$\n?", "", text, flags=re.MULTILINE)
-    return re.sub(r"\[([^\[\]]+)\]\(#[\w.-]+\)", r"\1", text)  # links into the book
+    return re.sub(r"^(:::|\([\w-]+\)=)$\n?", "", text, flags=re.MULTILINE)
 
 
 def copy_unchanged(fresh: Path, folder: Path) -> list[Path]:

@@ -3,6 +3,7 @@
 import ast
 import csv
 import difflib
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from fractions import Fraction
@@ -14,6 +15,9 @@ from sphinx_external_toc.parsing import parse_toc_yaml
 
 from ..provenance import environment
 from . import BookError
+
+# A label is a line of its own, or a statement's or a figure's option. Autodoc's have the module.
+LABEL = re.compile(r"^(?:\(|:label: | +name: |\.\. currentmodule:: )([\w-]+)(?:\)=)?$", re.M)
 
 
 class Parameter(NamedTuple):
@@ -60,6 +64,17 @@ def chapters(book: Path) -> dict[str, str]:
     return {name: text for name, text in texts.items() if "{code-cell}" in text}
 
 
+def titles_elsewhere(name: str) -> dict[str, str]:
+    """Return the title of the page that holds each label, for every page but this one."""
+    texts = [path.read_text(encoding="utf-8") for path in pages(root()) if path.stem != name]
+    return {
+        label: title.partition(":")[0]
+        for text in texts
+        for title in re.findall(r"^# (.*)", text, re.M)[:1]
+        for label in LABEL.findall(text)
+    }
+
+
 def as_notebook(chapter: str) -> Any:
     """Return a chapter as a notebook, with the metadata that papermill fills in."""
     import jupytext  # slow to load
@@ -87,12 +102,10 @@ def parameters(chapter: str) -> dict[str, Parameter]:
 def require_known(kind: str, name: str, known: Collection[str]) -> None:
     """Refuse a misspelt name, with the valid ones."""
     if name not in known:
-        guess = "".join(
-            f" Did you mean {x!r}?" for x in difflib.get_close_matches(name, known, 1)
-        )
-        raise BookError(
-            f"unknown {kind} {name!r}.{guess} Valid names: {', '.join(known) or 'none'}"
-        )
+        close = difflib.get_close_matches(name, known, 1)
+        guess = f" Did you mean {close[0]!r}?" if close else ""
+        valid = ", ".join(known) or "none"
+        raise BookError(f"unknown {kind} {name!r}.{guess} Valid names: {valid}")
 
 
 def parse(name: str, text: str, default: Any) -> Any:
