@@ -13,13 +13,23 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - jsbounds.book.extension
-    - sphinx_proof
-    - sphinx-mathjax-offline
   config:
+    # In place of Jupyter Book's list, whose sphinx_thebe puts a broken script on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.intersphinx
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - jsbounds.book.extension
+      - sphinx_proof
+      - sphinx-mathjax-offline
     autodoc_member_order: bysource
     autodoc_typehints: none
     copybutton_prompt_text: '>>> ?|\.\.\. ?'  # copy an example's code, without prompts or output
@@ -40,7 +50,7 @@ sphinx:
     proof_title_format: " %t"
     html_static_path: [chapters/_static]
     html_css_files: [book.css]
-    html_js_files: [book.js]
+    html_js_files: [book.js, search.js]
     html_use_index: false  # the index entries are for the search
     html_theme_options:
       back_to_top_button: false  # it covers the text on a phone

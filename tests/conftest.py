@@ -15,7 +15,7 @@ gc.set_threshold(50_000)  # by default, collecting takes a twelfth of the time
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"installed", "own_run", "chromium"} & set(getattr(item, "fixturenames", ())):
+        if {"installed", "own_run", "chromium", "firefox"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.slow)
 
 

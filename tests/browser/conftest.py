@@ -1,5 +1,11 @@
 import functools
+import json
+import os
+import shutil
+import socket
+import subprocess
 import threading
+import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -7,6 +13,9 @@ from playwright.sync_api import sync_playwright
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # emulating one only takes time
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
+# Only the loopback address is needed, and any free port.
+PREFERENCES = 'user_pref("network.dns.disabled", true); user_pref("marionette.port", 0);'
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -38,27 +47,98 @@ def disk(built):
     return f"{(built / '_build/html').as_uri()}/"
 
 
+@pytest.fixture(scope="session")
+def window(browser):
+    """Return a context with these options. Tests share it, since a new one costs a second."""
+    return functools.cache(
+        lambda **options: browser.new_context(permissions=CLIPBOARD, **options)
+    )
+
+
 @pytest.fixture
-def visit(browser, site):
+def visit(window, site):
     """Open pages, and fail the test on any outside request, missing file or script error."""
-    contexts, problems = [], []
+    pages, problems = [], []
 
     def screen(request):
         if not request.url.startswith((site, "file:", "blob:", "data:")):
             problems.append(f"outside request: {request.url}")
 
-    def visit(name, *, base=site, width=1280, height=844, **options):
-        context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        contexts.append(context)
-        context.on("request", screen)
-        page = context.new_page()
+    def visit(name, *, base=site, width=1280, height=844, color_scheme="light", **options):
+        """The name is a chapter's, with any anchor, or an address."""
+        pages.append(page := window(**options).new_page())
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme=color_scheme)
+        page.on("request", screen)
         page.on("pageerror", lambda error: problems.append(f"script: {error}"))
         page.on("response", lambda r: r.status >= 400 and problems.append(f"missing: {r.url}"))
-        page.goto(f"{base}chapters/{name}.html")
-        page.wait_for_selector("html.settled", state="attached")
+        if "://" in name:
+            page.goto(name)
+        else:
+            chapter, sign, anchor = name.partition("#")
+            page.goto(f"{base}chapters/{chapter}.html{sign}{anchor}")
+            page.wait_for_selector("html.settled", state="attached")
         return page
 
     yield visit
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.evaluate("localStorage.clear()")  # which holds the theme
+        page.close()
     assert problems == []
+
+
+class Firefox:
+    """A few methods of Playwright's page, which cannot drive a stock Firefox, by Marionette."""
+
+    def __init__(self, stream):
+        self._stream = stream
+        self._read()  # its greeting
+        self._ask("NewSession")
+
+    def _read(self):
+        size = b"".join(iter(lambda: self._stream.read(1) or b":", b":"))
+        return json.loads(self._stream.read(int(size)))
+
+    def _ask(self, command, **arguments):
+        message = json.dumps([0, 0, f"WebDriver:{command}", arguments]).encode()
+        self._stream.write(b"%d:%s" % (len(message), message))
+        self._stream.flush()
+        *_, error, result = self._read()
+        assert not error, error
+        return result
+
+    def goto(self, url):
+        self._ask("Navigate", url=url)
+
+    def reload(self):
+        self._ask("Refresh")
+
+    def go_back(self):
+        self._ask("Back")
+
+    def set_viewport_size(self, size):
+        self._ask("SetWindowRect", **size)
+
+    def evaluate(self, expression):
+        return self._ask("ExecuteScript", script=f"return {expression}", args=[])["value"]
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    if not (path := shutil.which(os.environ.get("FIREFOX", "firefox-esr"))):
+        stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+        stop("no Firefox on PATH")
+    profile = tmp_path_factory.mktemp("firefox")
+    (profile / "user.js").write_text(PREFERENCES)
+    port = profile / "MarionetteActivePort"
+    with subprocess.Popen(
+        [path, "--headless", "--marionette", "--profile", profile]
+    ) as process:
+        try:
+            while not (port.exists() and port.read_text()):
+                assert process.poll() is None, "Firefox did not start"
+                time.sleep(0.05)
+            with socket.create_connection(("127.0.0.1", int(port.read_text())), 120) as link:
+                yield Firefox(link.makefile("rwb"))
+        finally:
+            process.terminate()

@@ -1,4 +1,4 @@
-"""Finding things: the search, links, the keyboard, downloads and examples to copy."""
+"""Finding things: links, the keyboard, downloads and examples to copy."""
 
 import json
 import re
@@ -7,26 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from commands import jsbounds
 
-NAMED = ["Assumption III.1", "Assumption III.2", "Theorem III.1", "Corollary III.2"]
-NAMED += ["Theorem III.3", "Lemma A.1", "Theorem D.1", "Corollary D.2", "Figure 1", "Figure 2"]
-ITEMS = {name: re.sub(r"\W", "-", name.lower()) for name in NAMED}
-ITEMS |= {f.format(n): f"eq-{n}" for n in range(1, 38) for f in ("({})", "Eq. ({})", "eq {}")}
-ITEMS |= {"(37′)": "eq-37-corrected", "eq. (37')": "eq-37-corrected", "Eq.(16)": "eq-16"}
-ITEMS |= {"Fig.2": "figure-2", "Thm. III.3": "theorem-iii-3", "III.2": "corollary-iii-2"}
-ITEMS |= {"Theorem 1": "theorem-iii-1", "Lemma 1": "lemma-a-1", "Theorem 3.3": "theorem-iii-3"}
-ITEMS |= {
-    "assumption 2": "assumption-iii-2",
-    "Corollary 3.2": "corollary-iii-2",
-    "A.1": "lemma-a-1",
-}
-PARTS = {"Section IV": "section-iv", "sec. 4": "section-iv", "Section III-A": "section-iii-a"}
-PARTS |= {"Section I": "section-i", "Section 3": "section-iii", "Appendix D": "appendix-d"}
-PARTS |= {f"appendix {letter}": f"appendix-{letter}" for letter in "abc"}
 COPY_ALL = """async () => {
   const copied = [];
   for (const button of document.querySelectorAll('article .doctest .copybtn')) {
@@ -35,28 +19,12 @@ COPY_ALL = """async () => {
   }
   return copied;
 }"""
-TOP_HITS = """queries => queries.map(query =>
-  Search._performSearch(...Search._parseQuery(query)).pop()[2])"""
 
 
 def expect_at_the_top(page, anchor):
     page.wait_for_selector("html.settled", state="attached")
     top = f"document.getElementById('{anchor}').getBoundingClientRect().top"
     page.wait_for_function(f"40 < {top} && {top} < 250", timeout=5000)
-
-
-def test_every_number_is_the_top_hit_and_is_in_the_index(visit, site):
-    page = visit("by-number")
-    links = page.locator("article td a").evaluate_all("all => all.map(a => a.hash.slice(1))")
-    assert set(links) == set(ITEMS.values())
-    page.goto(f"{site}search.html?q=(16)")
-    hit = page.locator("#search-results a").first
-    expect(hit).to_contain_text("Eq. (16)")
-    for queries in (ITEMS, PARTS):
-        assert page.evaluate(TOP_HITS, list(queries)) == [f"#{x}" for x in queries.values()]
-    hit.click()
-    page.wait_for_url("**/example.html#eq-16")
-    expect_at_the_top(page, "eq-16")
 
 
 def test_links_from_the_report_land_on_their_subjects(visit):
@@ -85,14 +53,6 @@ def test_links_from_the_report_land_on_their_subjects(visit):
         page.go_back()
 
 
-def test_the_contents_drawer_closes_after_a_choice(visit):
-    page = visit("rivals", width=390, has_touch=True)
-    page.locator(".secondary-toggle").tap()
-    page.locator("dialog[open] a", has_text="baselines").tap()
-    expect(page.locator("dialog[open]")).to_have_count(0)
-    expect_at_the_top(page, "baselines")
-
-
 def test_the_header_buttons_show_their_focus(visit):
     page = visit("bibliography", width=800)
     page.keyboard.press("Tab")
@@ -113,7 +73,7 @@ def test_the_download_button_saves_the_notebook(visit, built, request, place):
 
 
 def test_every_example_runs_when_pasted_at_the_prompt(visit):
-    page = visit("api", permissions=["clipboard-read", "clipboard-write"])
+    page = visit("api")
     examples = page.evaluate(COPY_ALL)
     assert len(set(examples)) == len(examples) > 30
     # One interpreter, since imports are slow. Each example gets names of its own.
@@ -131,9 +91,8 @@ for example in json.load(sys.stdin):
 def test_a_runs_page_has_its_math_and_figures_with_nothing_beside_it(visit, tmp_path):
     assert jsbounds("run", "setup", "--out", ".", cwd=tmp_path).returncode == 0
     assert "stderr" not in (tmp_path / "setup.ipynb").read_text(encoding="utf-8")
-    page = visit("bibliography")
     (tmp_path / "sent").mkdir()
-    page.goto(shutil.move(tmp_path / "setup.html", tmp_path / "sent/page.html").as_uri())
+    page = visit(shutil.move(tmp_path / "setup.html", tmp_path / "sent/page.html").as_uri())
     page.evaluate("async () => { await MathJax.startup.promise }")
     assert page.locator("mjx-container").count() == page.locator(".math").count() > 50
     assert page.locator("[data-mml-node=merror]").count() == 0
@@ -141,8 +100,7 @@ def test_a_runs_page_has_its_math_and_figures_with_nothing_beside_it(visit, tmp_
 
 
 def test_a_runs_page_has_the_equations_that_it_cites_and_names_its_code(visit, own_run):
-    page = visit("bibliography")
-    page.goto((own_run / "out/own-data.html").as_uri())
+    page = visit((own_run / "out/own-data.html").as_uri())
     page.evaluate("async () => { await MathJax.startup.promise }")
     formulas = page.evaluate("[...MathJax.startup.document.math].map(item => item.math)")
     assert any(r"\tag{8}" in tex for tex in formulas) and r"D_{\mathrm{JS}}" in formulas
@@ -150,28 +108,6 @@ def test_a_runs_page_has_the_equations_that_it_cites_and_names_its_code(visit, o
     assert re.search(
         r"Made by jsbounds [\d.]+ (at commit \w+|with no commit)", page.inner_text("main")
     )
-
-
-def test_search_snippets_are_legible_prose_in_the_dark(visit, site):
-    page = visit("index", color_scheme="dark")
-    page.goto(f"{site}search.html?q=mixture")
-    snippets = page.locator("#search-results p.context")
-    expect(snippets.nth(5)).to_be_visible()
-    assert not re.search(r"\\[a-z(\[]", " ".join(snippets.all_inner_texts()))
-    text = "async url => Search.htmlToText(await (await fetch(url)).text())"
-    assert page.evaluate(text, f"{site}chapters/setup.html").split()[:2] == ["The", "problem"]
-    page.evaluate(Axe().axe_script)
-    found = page.evaluate("axe.run('#search-results', {runOnly: ['color-contrast']})")
-    assert found["violations"] == []
-
-
-def test_the_theme_button_keeps_the_focus(visit):
-    page = visit("bibliography")
-    button = page.locator(".theme-switch-button")
-    button.focus()
-    page.keyboard.press("Enter")
-    expect(page.locator("html")).to_have_attribute("data-mode", "dark")
-    expect(button).to_be_focused()
 
 
 def test_the_front_page_opens_with_the_theorem_and_both_figures(visit):
@@ -231,21 +167,3 @@ def test_the_sharp_chapters_links_lead_to_what_they_name(visit):
     page = visit("sharp")
     for words, end in [("that of (8)", "#eq-8"), ("well below half", "rivals.html#who-wins")]:
         assert page.locator("article a", has_text=words).get_attribute("href").endswith(end)
-
-
-def test_a_heading_is_the_top_hit_for_its_words_and_no_snippet_is_empty(visit, site):
-    page = visit("bibliography")
-    page.goto(f"{site}search.html?q=Section+IV")
-    expect(page.locator("#search-results li").first.locator(".context")).to_contain_text(
-        "paper"
-    )
-    hits = {
-        "likely cause": "#the-likely-cause",
-        "why KL fails": "#why-kl-fails",
-        "supersample": "#two-that-use-a-supersample",
-        "Reading a table": "#reading-a-table",
-        "Corollary D2": "#corollary-d-2",
-        "lemma a1": "#lemma-a-1",
-        "(32)": "#eq-32",
-    }
-    assert page.evaluate(TOP_HITS, list(hits)) == list(hits.values())

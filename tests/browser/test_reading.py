@@ -6,27 +6,107 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-TOP = "document.querySelector('#eq-29').getBoundingClientRect().top"
+# True once the page has settled, and has then stood still for a few frames.
+AT_REST = """new Promise(done => {
+  let last, frames = 0;
+  const look = () => {
+    const now = document.documentElement.matches('.settled') && `${scrollY} ${innerWidth}`;
+    [frames, last] = [now && now === last ? frames + 1 : 0, now];
+    frames < 8 ? requestAnimationFrame(look) : done(true);
+  };
+  look();
+})"""
+CONTENTS = "#pst-page-toc-nav a"
 
 
-def test_reload_back_and_rotation_keep_the_place_on_a_phone(visit, site):
-    page = visit("proofs", width=390)
+def top(page, selector):
+    page.evaluate(AT_REST)
+    return page.evaluate(f"document.querySelector('{selector}').getBoundingClientRect().top")
 
-    def expect_the_place():
-        page.wait_for_selector("html.settled", state="attached")
-        page.wait_for_function(f"Math.abs({TOP} - 78) < 25", timeout=5000)
 
-    page.evaluate(f"scrollBy({{top: {TOP} - 78, behavior: 'instant'}})")
-    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+def read_on_to(page, selector):
+    """Scroll until this lies just under the header, and return what its top must stay."""
+    page.evaluate(f"scrollBy(0, {top(page, selector)} - 78)")
+    place = pytest.approx(78, abs=5)
+    assert top(page, selector) == place
+    return place
+
+
+@pytest.fixture(params=["browser", "firefox"])
+def in_either(request, site):
+    """Open a page in Chromium, or in Firefox, whose narrowest window is a wide phone's."""
+    if request.param == "browser":
+        return request.getfixturevalue("visit")
+    firefox = request.getfixturevalue("firefox")
+
+    def visit(name, width, height=844):
+        firefox.goto("about:blank")
+        firefox.set_viewport_size({"width": width, "height": height})
+        firefox.goto(f"{site}chapters/{name.replace('#', '.html#')}")
+        return firefox
+
+    return visit
+
+
+def test_an_anchor_back_reload_and_rotation_keep_the_place_on_a_phone(in_either, site):
+    page = in_either("proofs#eq-19", width=390)
+    assert 40 < top(page, "#eq-19") < 100
+    place = read_on_to(page, "#eq-29")
+    page.evaluate(f"document.querySelector('{CONTENTS}').click()")
+    assert 40 < top(page, ":target") < 100
+    page.go_back()
+    assert top(page, "#eq-29") == place
     page.reload()
-    expect_the_place()
+    assert top(page, "#eq-29") == place
     page.goto(f"{site}_static/book.css")
     page.go_back()
-    expect_the_place()
-    for width, height in [(844, 390), (390, 844)]:
-        page.set_viewport_size({"width": width, "height": height})
-        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        expect_the_place()
+    assert top(page, "#eq-29") == place
+    for size in [{"width": 844, "height": 390}, {"width": 390, "height": 844}]:
+        page.set_viewport_size(size)
+        assert top(page, "#eq-29") == place
+
+
+def test_a_reload_leaves_a_solution_closed_or_open(in_either):
+    page = in_either("divergence#", width=1280, height=450)
+    solution = ".tag_hide-cell details"
+    is_open = f"document.querySelector('{solution}').open"
+    place = read_on_to(page, solution)
+    page.reload()
+    assert top(page, solution) == place and not page.evaluate(is_open)
+    page.evaluate(f"{is_open} = true")
+    place = read_on_to(page, f"{solution} pre")
+    page.reload()
+    assert top(page, f"{solution} pre") == place and page.evaluate(is_open)
+
+
+def test_the_theme_button_changes_only_the_colours_and_keeps_the_focus(visit):
+    page = visit("bibliography", height=500)
+    place = read_on_to(page, "#wu")
+    button = page.locator(".theme-switch-button")
+    box = button.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator("html")).to_have_attribute("data-mode", "dark")
+    page.keyboard.press("Enter")
+    expect(page.locator("html")).to_have_attribute("data-mode", "light")
+    expect(button).to_be_focused()
+    page.keyboard.press("Shift+Tab")  # to another of the header's buttons
+    assert top(page, "#wu") == place
+
+
+@pytest.mark.parametrize("touch", [True, False])
+def test_after_contents_the_header_is_clear_and_tab_goes_on_from_the_section(visit, touch):
+    page = visit("commands", width=390, has_touch=touch)
+    press = page.tap if touch else page.click
+    press(".secondary-toggle")
+    press("dialog[open] a[href='#notebooks']")
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    assert 40 < top(page, "#notebooks") < 100
+    expect(page.locator(".tooltip:visible")).to_have_count(0)
+    page.keyboard.press("Tab")
+    expect(page.locator("#notebooks :focus")).to_have_count(1)
+    if touch:  # a tap is also a hover that never ends
+        press(".theme-switch-button")
+        expect(page.locator(".tooltip")).to_have_css("display", "none")
 
 
 @pytest.mark.parametrize(("width", "height"), [(1366, 768), (390, 844)])

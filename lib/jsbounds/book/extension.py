@@ -1,42 +1,39 @@
-"""A Sphinx extension: search by the paper's numbers, and links to the source and to Binder."""
+"""A Sphinx extension: what the search should find, and links to the source and to Binder."""
 
 import re
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-from docutils.nodes import Element
-from sphinx.addnodes import index
+from docutils.nodes import Element, make_id, strong
+from sphinx.addnodes import desc, index
+from sphinx.util.nodes import traverse_parent
 
-NUMBERED = re.compile(
-    r"(eq|assumption|theorem|corollary|lemma|figure)-((?:[a-z]+-)?\d+)(-corrected)?"
+# Such as eq-16, lemma-a-1, section-iv or term-alpha2.
+INDEXED = re.compile(
+    r"(eq|assumption|theorem|corollary|lemma|figure)-([a-z]+-)?\d+(-corrected)?"
+    r"|(section|appendix)-([iv]+(-a)?|[a-d])|term-.+"
 )
-PART = re.compile(r"(section|appendix)-([iv]+(?:-a)?|[a-d])")
 
 
-def _name(label: str) -> str | None:
-    """Return the paper's name for a label such as eq-16, lemma-a-1 or section-iv."""
-    if match := PART.fullmatch(label):
-        return f"{match[1].title()} {match[2].upper()}"
-    if not (match := NUMBERED.fullmatch(label)):
-        return None
-    kind, digits, is_corrected = match.groups()
-    number = digits.replace("-", ".").upper() + ("′" if is_corrected else "")
-    return f"Eq. ({number})" if kind == "eq" else f"{kind.title()} {number}"
+def _index(app: Any, doctree: Any) -> None:
+    """Give the search the paper's numbered items, and the terms that the page defines.
 
-
-def _index_numbers(app: Any, doctree: Any) -> None:
-    """Give each label that the paper has a name for a main entry in the search index.
-
-    book.js turns the other ways to write a number into this one.
+    A term is a few words in bold that are no sentence, or else it has a label.
     """
-    page = app.env.docname
-    labels = [label for node in doctree.findall(Element) for label in node["ids"]]
-    for label in labels:
-        if name := _name(label):
-            doctree += index(entries=[("single", name, label, "main", None)])
+    page, entries = app.env.docname, {}
+    for label in (label for node in doctree.findall(Element) for label in node["ids"]):
+        if INDEXED.fullmatch(label):
+            entries[label] = label.removeprefix("term-").replace("-", " ")
             # sphinx-proof keeps its labels to itself, where a Markdown link cannot find them.
-            app.env.get_domain("std").note_hyperlink_target(label, page, label, name)
+            app.env.get_domain("std").note_hyperlink_target(label, page, label, label)
+    for bold in doctree.findall(strong):
+        term = " ".join(bold.astext().split())
+        label = make_id(f"defines {term}")
+        is_argument = any(traverse_parent(bold, desc))  # in a docstring
+        if re.fullmatch(r"(\S+ ){0,4}\S*\w", term) and not is_argument and label not in entries:
+            bold["ids"], entries[label] = [label], term
+    doctree += index(entries=[("single", n, at, "main", None) for at, n in entries.items()])
 
 
 def _link_to_repository(app: Any, page: str, _: str, context: Any, doctree: Any) -> None:
@@ -55,16 +52,9 @@ def _link_to_repository(app: Any, page: str, _: str, context: Any, doctree: Any)
         context["header_buttons"].insert(0, button)
 
 
-def _drop_thebe(app: Any, page: str, _: str, context: Any, doctree: Any) -> None:
-    """Leave out Jupyter Book's live-code scripts, which are unused and declare a name twice."""
-    scripts = context["script_files"]
-    scripts[:] = [script for script in scripts if "thebe" not in str(vars(script)).lower()]
-
-
 def setup(app: Any) -> dict[str, bool]:
     """Register these with Sphinx."""
     app.add_config_value("jsbounds_repository", "", "html")
-    app.connect("doctree-read", _index_numbers)
+    app.connect("doctree-read", _index)
     app.connect("html-page-context", _link_to_repository, priority=900)  # after the theme
-    app.connect("html-page-context", _drop_thebe, priority=900)
     return {"parallel_read_safe": True}
