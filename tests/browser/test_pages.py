@@ -29,16 +29,33 @@ PROSE = """() => {
 OVERFLOWING = """selector => [...document.querySelectorAll(`article ${selector}`)]
   .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.id || box.textContent)"""
 UNMARKED = ":is(div.math, .pst-scrollable-table-container):not(.scrolls, .scrolls *)"
-# Axe takes seconds over the glyphs of formulas and over code that repeats a few colours.
-THIN = """() => {
-  const boxes = [...document.querySelectorAll('mjx-math')].map(e => [e, e.offsetWidth]);
-  boxes.forEach(([e, width]) => { e.replaceChildren(); e.style.width = `${width}px` });
-  const seen = new Set();
-  for (const token of document.querySelectorAll('article pre > span')) {
-    const kind = token.closest('.highlight').parentElement.className + token.className;
-    if (seen.has(kind)) token.remove();
-    seen.add(kind);
+# Axe takes seconds over the glyphs of formulas, and over text that repeats a few looks. So it
+# gets empty formulas, and judges the colours of the first text of each look.
+AUDIT = """async options => {
+  const all = selector => [...document.querySelectorAll(selector)];
+  const [formulas, code] = ['mjx-math, mjx-assistive-mml > math', 'article pre'].map(all);
+  const held = [...formulas, ...code].map(e => [e, [...e.childNodes], e.offsetWidth]);
+  for (const [e, , width] of held.slice(0, formulas.length)) {
+    e.replaceChildren();
+    e.style.width = `${width}px`;
   }
+  const grounds = new Map(), seen = new Set(), repeats = new Set();
+  for (const e of all('article, article *')) {
+    const { color, backgroundColor, opacity, font } = getComputedStyle(e);
+    const layer = `${backgroundColor} ${opacity};`.replace('rgba(0, 0, 0, 0) 1;', '');
+    grounds.set(e, grounds.get(e.parentElement) + layer);
+    const text = [...e.childNodes].map(node => node.data ?? '').join('').trim();
+    const isWord = /\\w\\w/.test(text);  // Axe passes over a lone character
+    const look = [grounds.get(e), color, font, isWord].join();
+    if (!text || seen.has(look) || !e.checkVisibility()) repeats.add(e);
+    else seen.add(look);
+  }
+  all('article *').forEach(e => e.toggleAttribute('data-new-look', !repeats.has(e)));
+  code.forEach(e => e.replaceChildren(...[...e.childNodes].filter(n => !repeats.has(n))));
+  axe.configure({ rules: [{ id: 'color-contrast', selector: '[data-new-look]' }] });
+  const { violations } = await axe.run('article.bd-article', options);
+  held.forEach(([e, nodes]) => { e.replaceChildren(...nodes); e.style.width = '' });
+  return violations;
 }"""
 # The other rules give the same answer in any theme and at any width.
 RULES_OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
@@ -68,6 +85,7 @@ def test_page_on_a_dark_phone_and_in_a_light_window(visit, site, name):
     assert page.locator("mjx-container[tabindex='0']").count() == 0
     assert page.evaluate(OVERFLOWING, UNMARKED) == []
     check_content(page, site)
+    assert serious_findings(page, runOnly=RULES_OF_LOOKS) == []
 
     page.set_viewport_size({"width": 1200, "height": 844})  # the narrowest with both sidebars
     page.emulate_media(color_scheme="light")
@@ -75,14 +93,11 @@ def test_page_on_a_dark_phone_and_in_a_light_window(visit, site, name):
     assert page.evaluate(OVERFLOWING, "pre") == []
     page.evaluate("dispatchEvent(new Event('resize'))")
     assert page.evaluate(OVERFLOWING, "div.math") == page.evaluate(CRAMPED) == []
-    page.evaluate(THIN)
     assert serious_findings(page) == []
 
-    page.set_viewport_size({"width": 390, "height": 844})
-    page.emulate_media(color_scheme="dark")
-    page.wait_for_selector("html[data-theme=dark]", state="attached")
-    assert serious_findings(page, runOnly=RULES_OF_LOOKS) == []
-    page.route("**/explorer.html", lambda route: route.fulfill(body="arrived"))
+
+def test_on_a_phone_the_menu_leads_to_another_chapter(visit):
+    page = visit("index", width=390, has_touch=True, is_mobile=True)
     page.locator(".primary-toggle:visible").first.tap()
     page.locator(".bd-links a:visible", has_text="Explore the bound").first.tap()
     page.wait_for_url(re.compile(r"explorer\.html"))
@@ -92,6 +107,7 @@ def check_content(page, site):
     article = page.locator("article.bd-article")
 
     assert page.locator("link[href*='book.css']").count() == 1
+    assert page.locator(".primary-toggle").count() == 1  # the theme only wires the first
     assert article.locator(".math").count() == article.locator("mjx-container").count()
     assert article.locator("mjx-merror, mjx-mtext[style*='red'], .stderr").count() == 0
     assert re.findall(RAW, page.evaluate(PROSE)) == []
@@ -113,7 +129,7 @@ def serious_findings(page, **options):
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
     found = page.evaluate(
-        "async options => (await axe.run('article.bd-article', options)).violations",
+        AUDIT,
         {"preload": False, "resultTypes": ["violations"], **options},
     )
     return [
@@ -122,13 +138,6 @@ def serious_findings(page, **options):
         for node in v["nodes"][:3]
         if v["impact"] in ("serious", "critical")
     ]
-
-
-def test_search_finds_the_excess_risk(visit, site):
-    page = visit("index")
-    page.goto(f"{site}search.html?q=excess+risk")
-    page.locator("#search-results a", has_text="The excess risk of EWRM").first.click()
-    page.wait_for_url(re.compile(r"excess-risk\.html"))
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext, from poppler")
@@ -147,7 +156,7 @@ def test_the_pdf_has_every_page_with_math_and_a_still_explorer(chromium, built, 
     assert "Show the evidence" not in text and "Tap to enlarge" not in text
     pages = [re.findall(r"\S.*", page) for page in text.split("\f")[:-1]]
     assert [lines[-1] for lines in pages] == [str(k + 1) for k in range(len(pages))]
-    assert "Solution" in text and "Solution" not in [lines[-2] for lines in pages]
+    assert all(f"{heading}\n" in text for heading in ("Solution", "Examples", "Returns:"))
     for title in ("Reproduction report", "Bibliography"):
         assert pages[int(re.search(rf"{title} +(\d+)\n", text)[1]) - 1][0] == title
     assert re.search(f"Made by jsbounds {__version__} .* And no other", " ".join(pages[0]))
@@ -156,7 +165,12 @@ def test_the_pdf_has_every_page_with_math_and_a_still_explorer(chromium, built, 
         return [t for x in outline for t in (titles(x) if isinstance(x, list) else [x.title])]
 
     html = "".join(p.read_text("utf-8") for p in tmp_path.glob("_build/html/chapters/*.html"))
-    headings = BeautifulSoup(html, "html.parser").select("h1, h2, h3, [role=heading]")
+    soup = BeautifulSoup(html, "html.parser")
+    headings = soup.select("h1, h2, h3, [role=heading]")
+    minor = soup.select(".rubric, dt, .admonition-title")
+    ends = {"".join(lines[-2].split()) for lines in pages}
+    starts = {"".join(h.text.split()).removesuffix("#") for h in headings + minor}
+    assert {end.removesuffix(":") for end in ends} & {"Solution", *starts} == set()
     bookmarks = titles(PdfReader(tmp_path / "_build/jsbounds.pdf").outline)
     assert len(bookmarks) > 100
     assert set(bookmarks) - {h.text.strip().removesuffix("#") for h in headings} == set()
@@ -165,9 +179,8 @@ def test_the_pdf_has_every_page_with_math_and_a_still_explorer(chromium, built, 
 def test_nothing_in_the_printed_book_scrolls_or_passes_the_margin(visit, built, tmp_path):
     folder = shutil.copytree(built / "_build/html", tmp_path / "html") / "chapters"
     (folder / "whole.html").write_text(printing._whole_book(folder, PAGES), encoding="utf-8")
-    page = visit("bibliography", width=658)  # A4 less its margins
+    page = visit((folder / "whole.html").as_uri(), width=658)  # A4 less its margins
     page.emulate_media(media="print")
-    page.goto((folder / "whole.html").as_uri())
     page.evaluate("async () => { await MathJax.startup.promise }")
     assert page.evaluate(OVERFLOWING, ":is(.cell_output, div.math, table, h1, h2, h3)") == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 658

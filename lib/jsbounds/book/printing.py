@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -27,6 +26,8 @@ FLAGS = [
     "--no-pdf-header-footer",
     "--virtual-time-budget=120000",  # lets the math finish first
 ]
+# The hidden copy of each formula, which is for the web, would take a third of the time.
+NO_MATHML = "<script>MathJax.options.menuOptions.settings.assistiveMml = false</script>"
 OUTLINE, QUICK = "--generate-pdf-document-outline", "--disable-pdf-tagging"
 
 
@@ -72,14 +73,10 @@ def _print(browser: str, html: str, page: Path, pdf: Path, flag: str) -> None:
 
 
 def _with_page_numbers(html: str, printed: PdfReader) -> str:
-    places = {name.lstrip("/"): place for name, place in printed.named_destinations.items()}
-
-    def number(blank: re.Match[str]) -> str:
-        return (
-            f"<span>{(printed.get_destination_page_number(places[blank[1]]) or 0) + 1}</span>"
-        )
-
-    return re.sub(r'<span data-page="#([^"]+)"></span>', number, html)
+    for name, place in printed.named_destinations.items():
+        number = (printed.get_destination_page_number(place) or 0) + 1
+        html = html.replace(f'<span data-page="#{name.lstrip("/")}">', f"<span>{number}")
+    return html
 
 
 def _whole_book(folder: Path, names: list[str]) -> str:
@@ -104,10 +101,9 @@ def _whole_book(folder: Path, names: list[str]) -> str:
         link.append(front.new_tag("span", attrs={"data-page": link["href"]}))
     return (
         f'<!DOCTYPE html><html lang="en" data-theme="light"><meta charset="utf-8">{front.title}'
-        f'{"".join(map(str, styles + math))}<body class="whole-book"><div class="bd-content">'
-        f"{articles[0]}<article "
-        f'class="bd-article"><h1>Contents</h1>{contents.decode_contents()}'
-        f"</article>{''.join(articles[1:])}</div></body></html>"
+        f'{"".join(map(str, styles + math))}{NO_MATHML}<body class="whole-book">'
+        f'<div class="bd-content">{articles[0]}<article class="bd-article"><h1>Contents</h1>'
+        f"{contents.decode_contents()}</article>{''.join(articles[1:])}</div></body></html>"
     )
 
 
