@@ -1,10 +1,15 @@
 """Running the project's commands as a user would."""
 
+import contextlib
+import io
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
+
+from jsbounds import cli
 
 PROJECT = Path(__file__).parents[1]
 JSBOUNDS = Path(sys.executable).with_name("jsbounds")
@@ -31,6 +36,19 @@ def jsbounds(*arguments, cwd, packages=None, **variables):
     return subprocess.run(
         [JSBOUNDS, *arguments], cwd=cwd, env=env, capture_output=True, text=True
     )
+
+
+def in_process(*arguments, cwd, **variables):
+    """Run the command as `jsbounds` does, less the start of a Python."""
+    with (
+        contextlib.chdir(cwd),
+        contextlib.redirect_stdout(io.StringIO()) as stdout,
+        contextlib.redirect_stderr(io.StringIO()) as stderr,
+        mock.patch.dict(os.environ, variables),
+        mock.patch("signal.signal"),  # this process is pytest's
+    ):
+        status = cli.main(arguments)
+    return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
 
 
 def contents(folder):

@@ -14,9 +14,15 @@ gc.set_threshold(50_000)  # by default, collecting takes a twelfth of the time
 
 
 def pytest_collection_modifyitems(items):
+    def uses(item, *fixtures):
+        return bool(set(fixtures) & set(getattr(item, "fixturenames", ())))
+
     for item in items:
-        if {"installed", "own_run", "chromium", "firefox"} & set(getattr(item, "fixturenames", ())):
+        if uses(item, "installed", "own_run", "chromium", "firefox"):
             item.add_marker(pytest.mark.slow)
+    # The first worker starts with the build and the tests that need it. The other begins half-way
+    # down the list, and takes work from the first one's end, so that neither waits for the build.
+    items.sort(key=lambda item: not uses(item, "built"))
 
 
 @pytest.fixture
@@ -70,6 +76,18 @@ def built(installed, once):
         assert (result.returncode, result.stderr) == (0, "")
 
     return once("book", build)
+
+
+@pytest.fixture(scope="session")
+def example_run(once):
+    """A folder in which the example has run, for a user with their own Matplotlib settings."""
+
+    def run(folder):
+        settings = "axes.grid: True\nsavefig.bbox: tight\nfont.size: 20"
+        (folder / "matplotlibrc").write_text(settings)
+        assert jsbounds("run", "example", "--out", ".", cwd=folder).returncode == 0
+
+    return once("example-run", run)
 
 
 @pytest.fixture(scope="session")

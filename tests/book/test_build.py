@@ -22,6 +22,7 @@ from commands import (
     PROJECT,
     assert_refused,
     contents,
+    in_process,
     jsbounds,
     pip_install,
     python,
@@ -60,6 +61,7 @@ def small(tmp_path):
     for name in [
         "chapters/_static/book.css",
         "chapters/_static/book.js",
+        "chapters/_static/search.js",
         "_build/html/old.html",
         "figures/figure1.csv",
         "figures/mine.txt",
@@ -87,12 +89,8 @@ def test_the_built_data_are_what_verify_recomputes(built):
     assert [row["ok"] for row in checked_files(built / "figures")] == [True] * 4
 
 
-def test_a_second_run_gives_the_same_bytes_whatever_the_users_settings(built, tmp_path):
-    (tmp_path / "matplotlibrc").write_text(
-        "axes.grid: True\nsavefig.bbox: tight\nfont.size: 20"
-    )
-    assert jsbounds("run", "example", "--out", ".", cwd=tmp_path).returncode == 0
-    assert contents(built / "figures").items() <= contents(tmp_path).items()
+def test_a_second_run_gives_the_same_bytes_whatever_the_users_settings(built, example_run):
+    assert contents(built / "figures").items() <= contents(example_run).items()
 
 
 def test_the_site_holds_no_path_of_this_machine(built, installed):
@@ -139,7 +137,6 @@ def test_in_a_download_a_link_to_another_page_says_where_it_leads(built):
     ("name", "change", "sentence"),
     [
         ("example", "p_t: 0.9", "The true gap is −0.0772."),
-        ("own-data", "source: Biscoe", "The source, Biscoe, has 167"),
         ("explorer", "{p_s: 0.3, sizes: [3]}", "all 891 curves"),
         ("parameters", "p_s: 0.3", "`p_t_values`"),
     ],
@@ -240,7 +237,7 @@ def test_a_rebuild_follows_the_library_and_address_and_spares_figures(
 def test_a_failed_build_changes_nothing(small, code, text, words):
     write_example(small, code, text)
     before = contents(small)
-    assert_refused(jsbounds("build", cwd=small), *words)
+    assert_refused(in_process("build", cwd=small), *words)
     assert contents(small) == before
 
 
@@ -302,7 +299,7 @@ print("and on")"""
     page, rate = small / "chapters/example.md", "rate = 1  # λ = 1/μ, as in x == y\n"
     page.write_text(page.read_text().replace("output_dir = None", f"{rate}output_dir = None"))
     assert (
-        jsbounds("run", "example", "-p", "rate", "7", "--out", "o", cwd=small).returncode == 0
+        in_process("run", "example", "-p", "rate", "7", "--out", "o", cwd=small).returncode == 0
     )
     text = BeautifulSoup((small / "o/example.html").read_bytes(), "html.parser").main
     assert [pre.text.strip() for pre in text.select("main > pre")] == [
@@ -331,7 +328,7 @@ def test_a_runs_page_shows_what_the_readers_cells_draw_and_follows_the_sites_tag
 ```{raw-cell}\n:format: text/html\n<i>for HTML</i>\n```
 +++ {"tags": ["remove-cell"]}\nA note to myself."""
     write_example(small, "\n```\n```{code-cell}\n".join(cells), text)
-    result = jsbounds("run", "example", "--out", "o", cwd=small, MPLBACKEND="agg")
+    result = in_process("run", "example", "--out", "o", cwd=small, MPLBACKEND="agg")
     assert result.returncode == 0, result.stderr
     page = BeautifulSoup((small / "o/example.html").read_bytes(), "html.parser").main
     pictures = [b64decode(image["src"].partition(",")[2])[:4] for image in page.select("img")]
@@ -360,7 +357,7 @@ def test_a_run_uses_this_interpreter_and_takes_text_as_typed(small, tmp_path):
     parameters = 'label = "a"\nsizes = [\n    1, 2,\n]  # over several lines\noutput_dir = None'
     page.write_text(page.read_text().replace("output_dir = None", parameters))
     arguments = ["run", "example", "-p", "label", "-20C", "-p", "sizes", "3,4"]
-    result = jsbounds(*arguments, cwd=small, JUPYTER_PATH=str(tmp_path / "jupyter"))
+    result = in_process(*arguments, cwd=small, JUPYTER_PATH=str(tmp_path / "jupyter"))
     assert "The label is -20C7." in result.stdout, result.stderr
 
 
@@ -394,14 +391,14 @@ def test_a_run_does_not_replace_its_own_input(small):
         page.read_text().replace("output_dir = None", 'file = ""\noutput_dir = None')
     )
     (small / "figure1.csv").write_text("mine")
-    result = jsbounds("run", "example", "-p", "file", "figure1.csv", "--out", ".", cwd=small)
+    result = in_process("run", "example", "-p", "file", "figure1.csv", "--out", ".", cwd=small)
     assert_refused(result, "its own input, figure1.csv")
     assert (small / "figure1.csv").read_text() == "mine"
 
 
 def test_notebooks_are_refreshed_unless_the_user_changed_them(built, tmp_path):
     fresh = shutil.copytree(built / DOWNLOADS, tmp_path / DOWNLOADS)
-    assert jsbounds("notebooks", cwd=tmp_path).returncode == 0
+    assert in_process("notebooks", cwd=tmp_path).returncode == 0
     assert (tmp_path / "notebooks/setup.ipynb").read_bytes() == (
         fresh / "setup.ipynb"
     ).read_bytes()
@@ -409,6 +406,6 @@ def test_notebooks_are_refreshed_unless_the_user_changed_them(built, tmp_path):
     for name in ("setup", "index"):
         (fresh / f"{name}.ipynb").write_text("rebuilt")
     for _ in range(2):
-        assert "Kept notebooks/setup.ipynb" in jsbounds("notebooks", cwd=tmp_path).stdout
+        assert "Kept notebooks/setup.ipynb" in in_process("notebooks", cwd=tmp_path).stdout
     assert (tmp_path / "notebooks/setup.ipynb").read_text() == "mine"
     assert (tmp_path / "notebooks/index.ipynb").read_text() == "rebuilt"

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from jsbounds.book import page, sources
+from jsbounds.book import sources
 from jsbounds.book.driver import DOWNLOADS
 from jsbounds.book.text import number
+from reruns import run_cells
 
 APART = {"p_s": 0, "p_t": 1, "n_source": 1}  # both domains are always 1
 OTHER = {"p_s": 0.2, "p_t": 0.9, "n_source": 9, "n_target": 7, "gamma": 0.9}
@@ -98,25 +99,12 @@ RERUNS = [
 
 
 @pytest.fixture
-def rerun(built, monkeypatch, tmp_path):
-    """Run a download's cells in this process, which saves starting a kernel for each."""
+def rerun(built, tmp_path):
+    """Run a download's cells."""
 
     def rerun(name, edit=("", ""), **parameters):
-        text, scope = [], {"__name__": "__main__"}
-        monkeypatch.setattr(
-            page, "_publish", lambda data, _=None: text.append(data.get("text/plain", ""))
-        )
-        monkeypatch.setattr(
-            page, "render", lambda axes, kind: b""
-        )  # drawing is most of the time
-        notebook = json.loads((built / DOWNLOADS / f"{name}.ipynb").read_bytes())
-        for cell in notebook["cells"]:
-            if cell["cell_type"] == "code":
-                exec(cell["source"].replace(*edit), scope)
-            if "parameters" in cell["metadata"]["tags"]:
-                assert parameters.keys() <= scope.keys()
-                scope |= {**parameters, "output_dir": str(tmp_path / "out")}
-        said = " ".join(" ".join(text).split())
+        cells = json.loads((built / DOWNLOADS / f"{name}.ipynb").read_bytes())["cells"]
+        said, _ = run_cells(cells, parameters | {"output_dir": str(tmp_path / "out")}, edit)
         assert not re.search(
             r"\b(nan|inf)\b|<\w+>|[ (]1 times", re.sub("</?(span|details|summary)>", "", said)
         )
@@ -206,6 +194,8 @@ def test_bins_follow_the_bulk_and_not_one_outlier(rerun, tmp_path):
 @pytest.mark.parametrize(
     ("name", "parameters", "message"),
     [
+        ("own-data", {"target": "Dreem"}, "'Dreem'.*'Biscoe', 'Dream'"),
+        ("example", {"p_s": 1.5}, r"p_s must be in \[0, 1\], got 1.5"),
         ("own-data", {"source": 1.10, "target": 1.1}, "must differ, and both are '1.1'"),
         (
             "classifier",
@@ -214,7 +204,7 @@ def test_bins_follow_the_bulk_and_not_one_outlier(rerun, tmp_path):
         ),
     ],
 )
-def test_a_table_against_itself_is_refused(rerun, name, parameters, message):
+def test_a_mistake_that_only_the_chapter_can_see_is_named(rerun, name, parameters, message):
     with pytest.raises(ValueError, match=message):
         rerun(name, **parameters)
 

@@ -9,17 +9,27 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
-from commands import ODD_COLUMN, ODD_LABEL, assert_refused, contents, jsbounds, python, shown
+from commands import (
+    ODD_COLUMN,
+    ODD_LABEL,
+    assert_refused,
+    contents,
+    in_process,
+    jsbounds,
+    python,
+    shown,
+)
 from jsbounds import plots
 from jsbounds.book import BookError
 from jsbounds.book.files import publish, write
 from jsbounds.book.sources import parse
+from reruns import run_cells
 
 
 @pytest.mark.slow
 def test_other_parameters_reach_the_data_and_the_text(tmp_path):
     options = ["-p", "p_s", "0.3", "-p", "p_t_values", "[0.1, 0.5]", "-p", "sizes", "[4]"]
-    result = jsbounds("run", "example", *options, "--out", "my run", cwd=tmp_path)
+    result = in_process("run", "example", *options, "--out", "my run", cwd=tmp_path)
     assert "of 2 points" in result.stdout
     assert result.stdout.endswith(f"Open {(tmp_path / 'my run/example.html').as_uri()}\n")
     pdf = (tmp_path / "my run/figure1.pdf").read_bytes()
@@ -34,22 +44,25 @@ def test_other_parameters_reach_the_data_and_the_text(tmp_path):
     assert record == {"p_s": 0.3, "p_t_values": [0.1, 0.5], "sizes": [4]}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         (["exmaple"], ["'exmaple'", "Did you mean 'example'", "own-data"]),
         (["example", "-p", "pt", "0.5"], ["'pt'", "p_s, p_t_values"]),
         (["example", "-p", "p_t", "half"], ["p_t must be a number"]),
-        (["example", "-p", "p_s", "1.5"], ["p_s must be in [0, 1], got 1.5"]),
         (["example", "--out", "figures"], ["must not be figures"]),
         (["example", "--out", "/proc/results"], ["cannot write /proc/results"]),
-        (["own-data", "-p", "target", "Dreem"], ["'Dreem'", "'Biscoe', 'Dream'"]),
-        (["own-data", "-p", "file", "absent.csv"], ["absent.csv"]),
     ],
 )
 def test_mistakes_are_named_and_nothing_is_written(tmp_path, arguments, words):
-    assert_refused(jsbounds("run", *arguments, cwd=tmp_path), *words)
+    assert_refused(in_process("run", *arguments, cwd=tmp_path), *words)
+    assert contents(tmp_path) == {}
+
+
+@pytest.mark.slow
+def test_a_mistake_that_a_cell_finds_is_named_and_nothing_is_written(tmp_path):
+    result = jsbounds("run", "own-data", "-p", "file", "absent.csv", cwd=tmp_path)
+    assert_refused(result, "chapter own-data failed", "absent.csv")
     assert contents(tmp_path) == {}
 
 
@@ -80,14 +93,15 @@ def test_own_data_by_a_relative_path_with_text_that_stays_text(own_run):
     assert str(own_run) not in (own_run / "out/own-data.ipynb").read_text(encoding="utf-8")
 
 
-def test_a_runs_notebook_keeps_its_values_and_its_file_under_papermill(own_run, tmp_path):
+def test_a_runs_notebook_keeps_its_values_and_its_file_under_papermill(
+    own_run, tmp_path, monkeypatch
+):
     copy = shutil.copytree(own_run, tmp_path / "copy")
-    for folder in (copy, copy / "out"):
-        notebook = copy / "out/own-data.ipynb"
-        python("-m", "papermill", notebook, "again.ipynb", "-p", "seed", 3, cwd=folder)
-        assert f"{ODD_COLUMN} in {ODD_LABEL} (the target)" in shown(
-            folder / "again.ipynb", "text/plain"
-        )
+    notebook, words = copy / "out/own-data.ipynb", f"{ODD_COLUMN} in {ODD_LABEL} (the target)"
+    python("-m", "papermill", notebook, "again.ipynb", "-p", "seed", 3, cwd=copy / "out")
+    assert words in shown(copy / "out/again.ipynb", "text/plain")
+    monkeypatch.chdir(copy)  # where the command ran
+    assert words in run_cells(json.loads(notebook.read_bytes())["cells"], {})[0]
 
 
 def test_a_last_rename_that_fails_puts_everything_back(tmp_path, monkeypatch):

@@ -1,25 +1,22 @@
 """Every chapter's checks hold wherever its parameters may go, and a bad parameter is named.
 
-`python tests/book/test_sentences.py 40` runs a wider sweep, of 40 settings for each chapter.
+`PYTHONPATH=tests python tests/book/test_sentences.py 40` tries 40 settings for each chapter.
 """
 
-import contextlib
 import functools
-import io
 import re
 import sys
-from unittest import mock
 
 import jupytext
 import numpy as np
 import pytest
 
 from jsbounds.book import page, sources
-from jsbounds.claims import verification
+from reruns import run_cells
 
 CHAPTERS = sources.chapters(sources.root())
-JUDGED_ONCE = functools.cache(verification.judged)  # no verdict depends on a parameter
-SETTINGS = 3  # for each chapter: one inside the ranges, and then more and more at their ends
+# Settings with some, and with most, values at their ends. test_reruns.py has ordinary ones.
+SETTINGS = (1, 2)
 UNIT, INSIDE = (0.0, 1.0), (0.001, 0.999)
 # Floats run over a range, and so do whole numbers. A list has the choices.
 RANGES = {
@@ -72,19 +69,8 @@ def parameters(name):
 
 
 def run(name, values):
-    """Run a chapter's cells in this process, without drawing. Return all that it says."""
-    said, scope = [], {"__name__": "__main__"}
-    with (
-        mock.patch.object(page, "_publish", lambda data, _=None: said.extend(data.values())),
-        mock.patch.object(page, "render", lambda *_: b""),
-        contextlib.redirect_stdout(io.StringIO()) as printed,
-    ):
-        for cell in cells(name):
-            if cell.cell_type == "code":
-                exec(cell.source, scope)
-            if "parameters" in cell.metadata.get("tags", []):
-                scope |= values
-    return " ".join([*said, printed.getvalue()])
+    """Return all that a chapter says with these parameters."""
+    return run_cells(cells(name), values)[1]
 
 
 def drawn(name, k):
@@ -99,21 +85,15 @@ def drawn(name, k):
     return {key: value for key, value in values.items() if key in parameters(name)}
 
 
-def holds(name, k):
-    said = run(name, drawn(name, k))
-    assert re.findall(r".{0,20}(?:\bnan\b|(?<![\d.,])1 (?:\w+ samples|features))", said) == []
-
-
-@pytest.fixture(autouse=True)
-def shared_ledger(monkeypatch):
-    monkeypatch.setattr(verification, "judged", JUDGED_ONCE)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(CHAPTERS.keys() - {"parameters"}))
-def test_every_check_holds_at_other_settings(name):
-    for k in range(SETTINGS):
-        holds(name, k)
+def test_every_check_holds_at_other_settings_and_no_file_is_written(
+    name, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    for k in SETTINGS:
+        run(name, drawn(name, k))
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
@@ -152,6 +132,7 @@ def test_the_attaining_learner_stays_near_the_bound_and_spends_something(name, v
 @pytest.mark.parametrize("name", sorted(CHAPTERS.keys() - {"parameters"}))
 def test_a_bad_parameter_is_refused_by_name(name):
     quick = {"effort": 0, "repeats": 2, "features": ["year"], "model": "tree"}
+    quick = {key: quick[key] for key in quick.keys() & parameters(name)}
     for key, default in parameters(name).items():
         if isinstance(RANGES.get(key), tuple) or key.endswith(("values", "sizes")):
             bad = [-200] if isinstance(default, list) else -200
@@ -160,10 +141,9 @@ def test_a_bad_parameter_is_refused_by_name(name):
 
 
 if __name__ == "__main__":
-    verification.judged = JUDGED_ONCE
     for chapter in sys.argv[2:] or sorted(CHAPTERS.keys() - {"parameters"}):
         for number in range(int(sys.argv[1])):
             try:
-                holds(chapter, number)
+                run(chapter, drawn(chapter, number))
             except Exception as error:
                 print(chapter, drawn(chapter, number), repr(error)[:300], flush=True)

@@ -9,8 +9,6 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from commands import jsbounds
-
 COPY_ALL = """async () => {
   const copied = [];
   for (const button of document.querySelectorAll('article .doctest .copybtn')) {
@@ -88,15 +86,17 @@ for example in json.load(sys.stdin):
     )
 
 
-def test_a_runs_page_has_its_math_and_figures_with_nothing_beside_it(visit, tmp_path):
-    assert jsbounds("run", "setup", "--out", ".", cwd=tmp_path).returncode == 0
-    assert "stderr" not in (tmp_path / "setup.ipynb").read_text(encoding="utf-8")
-    (tmp_path / "sent").mkdir()
-    page = visit(shutil.move(tmp_path / "setup.html", tmp_path / "sent/page.html").as_uri())
+def test_a_runs_page_has_its_math_and_figures_with_nothing_beside_it(
+    visit, example_run, tmp_path
+):
+    notebook = (example_run / "example.ipynb").read_text(encoding="utf-8")
+    assert "stderr" not in notebook
+    page = visit(shutil.copy(example_run / "example.html", tmp_path / "page.html").as_uri())
     page.evaluate("async () => { await MathJax.startup.promise }")
     assert page.locator("mjx-container").count() == page.locator(".math").count() > 50
     assert page.locator("[data-mml-node=merror]").count() == 0
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [1] * 3
+    drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).length")
+    assert drawn == notebook.count('"image/svg+xml"') > 1
 
 
 def test_a_runs_page_has_the_equations_that_it_cites_and_names_its_code(visit, own_run):

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import jsbounds as jb
-from commands import PROJECT, contents, jsbounds
-from jsbounds import bounds, cli
+from commands import PROJECT, contents, in_process, jsbounds
+from jsbounds import bounds
 from jsbounds.claims import CLAIMS, verification
 from jsbounds.claims.equations import RESULTS
 from jsbounds.claims.figures import DRAWN_WITH
@@ -50,20 +50,17 @@ def test_the_committed_record_verifies_and_nothing_is_written(figures):
         assert n + ours == text.count(f"{label} (")
 
 
-def test_a_number_off_by_a_thousandth_and_a_missing_file_fail(figures, monkeypatch, capsys):
+def test_a_number_off_by_a_thousandth_and_a_missing_file_fail(figures, monkeypatch):
     only(monkeypatch)
-    monkeypatch.chdir(figures.parent)
-    monkeypatch.setattr("signal.signal", lambda *_: None)  # this process is pytest's
     header, first, *rest = (figures / "figure1.csv").read_text().splitlines()
     start, _, last = first.rpartition(",")
     (figures / "figure1.csv").write_text(
         "\n".join([header, f"{start},{float(last) * 1.001}", *rest])
     )
     (figures / "figure2.csv").unlink()
-    assert cli.main(["verify"]) == 1
-    said = capsys.readouterr().out
-    assert "phi_bound in data row 1" in said
-    assert said.endswith("record: figures/figure1.csv, figures/figure2.csv\n")
+    result = in_process("verify", cwd=figures.parent)
+    assert result.returncode == 1 and "phi_bound in data row 1" in result.stdout
+    assert result.stdout.endswith("record: figures/figure1.csv, figures/figure2.csv\n")
 
 
 @pytest.mark.parametrize("text", ["", "alpha1,alpha2,bound\n", "a,b\n1,2\n", "\xff\x00"])

@@ -1,0 +1,35 @@
+"""Running a chapter's cells in this process, which saves starting a kernel for each run."""
+
+import contextlib
+import functools
+import io
+import re
+from unittest import mock
+
+from jsbounds.book import page
+from jsbounds.claims import verification
+
+JUDGED_ONCE = functools.cache(verification.judged)  # no verdict depends on a parameter
+SLIPS = r".{0,20}(?:\bnan\b|(?<![\d.,])1 (?:\w+ samples|features))"
+
+
+def run_cells(cells, values, edit=("", "")):
+    """Run with these parameters. Return the plain text that the page says, and all of its text."""
+    said, scope = [], {"__name__": "__main__"}
+    with (
+        mock.patch.object(page, "_publish", lambda data, _=None: said.append(data)),
+        mock.patch.object(page, "render", lambda *_: b""),  # drawing is most of the time
+        mock.patch.object(verification, "judged", JUDGED_ONCE),
+        contextlib.redirect_stdout(io.StringIO()) as printed,
+    ):
+        for cell in cells:
+            if cell["cell_type"] == "code":
+                exec(cell["source"].replace(*edit), scope)
+            if "parameters" in cell["metadata"].get("tags", []):
+                assert values.keys() <= scope.keys()
+                scope |= values
+    everything = " ".join(
+        [*(text for data in said for text in data.values()), printed.getvalue()]
+    )
+    assert re.findall(SLIPS, everything) == []
+    return " ".join(" ".join(data.get("text/plain", "") for data in said).split()), everything
