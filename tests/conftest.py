@@ -20,8 +20,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if uses(item, "installed", "own_run", "chromium", "firefox"):
             item.add_marker(pytest.mark.slow)
-    # The first worker starts with the build and the tests that need it. The other begins half-way
-    # down the list, and takes work from the first one's end, so that neither waits for the build.
+    # One worker starts with the build and the tests that need it. The other starts half-way
+    # down the list, and steals from the first one's end, so it does not wait for the build.
     items.sort(key=lambda item: not uses(item, "built"))
 
 

@@ -14,7 +14,7 @@ SLIPS = r".{0,20}(?:\bnan\b|(?<![\d.,])1 (?:\w+ samples|features))"
 
 
 def run_cells(cells, values, edit=("", "")):
-    """Run with these parameters. Return the plain text that the page says, and all of its text."""
+    """Run with these parameters. Return the page's plain text, and its text in any form."""
     said, scope = [], {"__name__": "__main__"}
     with (
         mock.patch.object(page, "_publish", lambda data, _=None: said.append(data)),
@@ -28,8 +28,7 @@ def run_cells(cells, values, edit=("", "")):
             if "parameters" in cell["metadata"].get("tags", []):
                 assert values.keys() <= scope.keys()
                 scope |= values
-    everything = " ".join(
-        [*(text for data in said for text in data.values()), printed.getvalue()]
-    )
+    forms = [text for data in said for text in data.values()]
+    everything = " ".join([*forms, printed.getvalue()])
     assert re.findall(SLIPS, everything) == []
     return " ".join(" ".join(data.get("text/plain", "") for data in said).split()), everything

@@ -93,9 +93,7 @@ def test_own_data_by_a_relative_path_with_text_that_stays_text(own_run):
     assert str(own_run) not in (own_run / "out/own-data.ipynb").read_text(encoding="utf-8")
 
 
-def test_a_runs_notebook_keeps_its_values_and_its_file_under_papermill(
-    own_run, tmp_path, monkeypatch
-):
+def test_a_runs_notebook_keeps_its_values_and_finds_its_file(own_run, tmp_path, monkeypatch):
     copy = shutil.copytree(own_run, tmp_path / "copy")
     notebook, words = copy / "out/own-data.ipynb", f"{ODD_COLUMN} in {ODD_LABEL} (the target)"
     python("-m", "papermill", notebook, "again.ipynb", "-p", "seed", 3, cwd=copy / "out")

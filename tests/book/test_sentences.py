@@ -87,9 +87,7 @@ def drawn(name, k):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(CHAPTERS.keys() - {"parameters"}))
-def test_every_check_holds_at_other_settings_and_no_file_is_written(
-    name, tmp_path, monkeypatch
-):
+def test_every_check_holds_at_other_settings_and_writes_nothing(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for k in SETTINGS:
         run(name, drawn(name, k))

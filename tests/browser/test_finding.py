@@ -86,9 +86,7 @@ for example in json.load(sys.stdin):
     )
 
 
-def test_a_runs_page_has_its_math_and_figures_with_nothing_beside_it(
-    visit, example_run, tmp_path
-):
+def test_a_runs_page_has_its_math_and_figures_in_one_file(visit, example_run, tmp_path):
     notebook = (example_run / "example.ipynb").read_text(encoding="utf-8")
     assert "stderr" not in notebook
     page = visit(shutil.copy(example_run / "example.html", tmp_path / "page.html").as_uri())
