@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
@@ -23,14 +23,6 @@ SITE = Path("_build", "html")
 DOWNLOADS = SITE / "_sources" / "chapters"
 FIGURES = Path("figures")
 STAMP = "stamp.txt"  # in the site: what made it, for a PDF that is printed later
-
-
-class Run(NamedTuple):
-    """What `run` has to tell."""
-
-    page: Path
-    results: list[str]
-    notes: list[str]
 
 
 def build(repository: str | None = None) -> Path:
@@ -48,17 +40,11 @@ def build(repository: str | None = None) -> Path:
         for name, notebook in executed.items():
             (copy / "chapters" / f"{name}.md").unlink()
             write(copy / "chapters" / f"{name}.ipynb", _json(notebook))
-            downloads[f"{name}.ipynb"] = _json(
-                notebooks.for_readers(name, notebook, repository)
-            )
+            downloads[f"{name}.ipynb"] = notebooks.for_readers(name, notebook, repository)
         _run_sphinx(copy)
         write(copy / SITE / STAMP, stamp(sources.record()))
-        for name, text in downloads.items():
-            write(copy / DOWNLOADS / name, text)
-            # A page opened from disk may load a script, but may not fetch or download a file.
-            write(
-                copy / DOWNLOADS / f"{name}.js", f"saveNotebook(...{json.dumps([name, text])})"
-            )
+        for name, notebook in downloads.items():
+            _offer(copy / DOWNLOADS / name, _json(notebook))
         record = figures.glob("figure[12].*")
         publish({**{file: FIGURES / file.name for file in record}, copy / SITE: SITE})
     return SITE / "index.html"
@@ -71,8 +57,8 @@ def hand_out(folder: Path) -> list[Path]:
     return notebooks.copy_unchanged(DOWNLOADS, folder)
 
 
-def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Run:
-    """Execute one chapter with other parameters, and write its page and files to `out`."""
+def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> tuple[Path, Any]:
+    """Execute a chapter with other parameters into `out`. Return its page and its notebook."""
     chapters = sources.chapters(sources.root())
     sources.require_known("chapter", name, chapters)
     known = sources.parameters(chapters[name])
@@ -97,9 +83,7 @@ def run(name: str, assignments: Sequence[Sequence[str]], out: Path | None) -> Ru
         if taken := [place for place in moves.values() if os.path.realpath(place) in inputs]:
             raise BookError(f"the run would replace its own input, {taken[0]}. Change --out.")
         publish(moves)
-    outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
-    notes = [o["data"]["text/plain"] for o in outputs if o.get("metadata", {}).get("note")]
-    return Run(out / f"{name}.html", notebooks.results(notebook), notes)
+    return out / f"{name}.html", notebook
 
 
 def _address(repository: str | None) -> str:
@@ -139,6 +123,12 @@ def _run_sphinx(copy: Path) -> None:
         log = re.sub(r"\x1b\[[\d;]*m", "", result.stderr).replace(f"{copy}{os.sep}", "")
         lines = [line for line in log.splitlines() if re.search("WARNING|ERROR|Error", line)]
         raise BookError("\n".join(["the site did not build:", *lines[:20]]))
+
+
+def _offer(file: Path, text: str) -> None:
+    write(file, text)
+    # A page opened from disk may load a script, but may not fetch or download a file.
+    write(file.with_suffix(".ipynb.js"), f"saveNotebook(...{json.dumps([file.name, text])})")
 
 
 def _json(notebook: Any) -> str:

@@ -37,16 +37,10 @@ def explorer_data(p_s: float, sizes: Sequence[int]) -> dict[str, Any]:
     settings = []
     for p_t, m, gamma in itertools.product(*sliders.values()):
         run, best, values = explorer_curves(p_s, p_t, m, gamma, alpha1, ALPHA2)
-        curves = [
-            {
-                "steps": np.diff(row[:-1], prepend=0).tolist(),
-                "least": row[-1],
-                "at": round(at, 3),
-            }
-            for row, at in zip(
-                np.rint(values * SCALE).astype(int).tolist(), best.tolist(), strict=True
-            )
-        ]
+        rounded = np.rint(values * SCALE).astype(int)
+        steps, least = np.diff(rounded[:, :-1], prepend=0).tolist(), rounded[:, -1].tolist()
+        parts = zip(steps, least, best.tolist(), strict=True)
+        curves = [{"steps": s, "least": y, "at": round(x, 3)} for s, y, x in parts]
         settings.append(
             {"gap": round(run.gap, 3), "sharp": round(sharp(run), 3), "curves": curves}
         )

@@ -69,10 +69,10 @@ def for_reruns(notebook: Any, folder: Path) -> Any:
     return notebook
 
 
-def results(notebook: Any) -> list[str]:
-    """Return the paragraphs that are marked as the chapter's result, for a terminal."""
-    cells = [cell for cell in notebook["cells"] if "result" in cell["metadata"].get("tags", [])]
-    return [cell["outputs"][0]["data"]["text/plain"] for cell in cells]
+def marked(notebook: Any, mark: str) -> list[str]:
+    """Return each "result" or each "note" of a chapter, for a terminal."""
+    outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
+    return [o["data"]["text/plain"] for o in outputs if o.get("metadata", {}).get(mark)]
 
 
 def _rewritten(cell: Cell, values: dict[str, str], repository: str | None) -> Iterator[Cell]:
@@ -122,14 +122,13 @@ def _live(paragraph: str, values: dict[str, str], tags: list[str]) -> Cell:
     """Return a cell that shows the paragraph, with the output that running it would give."""
     template = QUOTE.sub(r"<\1>", paragraph.replace(RESULT, ""))
     lines = "".join(f"    {line!r}\n" for line in template.splitlines(keepends=True))
-    own = ["remove-input", "result"] if RESULT in paragraph else ["remove-input"]
+    marks = {"result": True} if RESULT in paragraph else {}
+    output = {"output_type": "display_data", "metadata": marks, "data": fill(template, values)}
     return {
         "cell_type": "code",
-        "metadata": {"tags": [*own, *tags], "jupyter": {"source_hidden": True}},
+        "metadata": {"tags": ["remove-input", *tags], "jupyter": {"source_hidden": True}},
         "source": f"# Text that follows the run\npage.say(\n{lines})",
-        "outputs": [
-            {"output_type": "display_data", "metadata": {}, "data": fill(template, values)}
-        ],
+        "outputs": [output],
     }
 
 

@@ -81,18 +81,12 @@ def _with_page_numbers(html: str, printed: PdfReader) -> str:
 
 def _whole_book(folder: Path, names: list[str]) -> str:
     """Join the pages' articles under the front page's styles, after a list of contents."""
-    soups: dict[str, Any] = {
-        name: BeautifulSoup(
-            (folder / f"{name}.html").read_text(encoding="utf-8"), "html.parser"
-        )
-        for name in names
-    }
+    files = {name: (folder / f"{name}.html").read_text(encoding="utf-8") for name in names}
+    soups: Any = {name: BeautifulSoup(html, "html.parser") for name, html in files.items()}
     front = soups[names[0]]
     styles = front.select("head link[rel=stylesheet]")
     math = [s for s in front.select("head script") if "mathjax" in str(s).lower()]
-    articles = [
-        _article(soup.select_one("article.bd-article"), name) for name, soup in soups.items()
-    ]
+    articles = [_article(soup.article, name) for name, soup in soups.items()]
     stamp = (folder.parent / STAMP).read_text(encoding="utf-8")
     articles[0] = articles[0].replace("</h1>", f"</h1><p>{stamp}</p>", 1)
     contents = front.select_one("nav.bd-links")

@@ -16,7 +16,7 @@ from sphinx_external_toc.parsing import parse_toc_yaml
 from ..provenance import environment
 from . import BookError
 
-# A label is a line of its own, or a statement's or a figure's option. Autodoc's have the module.
+# A label is a line of its own, an option of a statement or a figure, or autodoc's module.
 LABEL = re.compile(r"^(?:\(|:label: | +name: |\.\. currentmodule:: )([\w-]+)(?:\)=)?$", re.M)
 
 
@@ -66,13 +66,11 @@ def chapters(book: Path) -> dict[str, str]:
 
 def titles_elsewhere(name: str) -> dict[str, str]:
     """Return the title of the page that holds each label, for every page but this one."""
-    texts = [path.read_text(encoding="utf-8") for path in pages(root()) if path.stem != name]
-    return {
-        label: title.partition(":")[0]
-        for text in texts
-        for title in re.findall(r"^# (.*)", text, re.M)[:1]
-        for label in LABEL.findall(text)
-    }
+    titles: dict[str, str] = {}
+    for text in (path.read_text("utf-8") for path in pages(root()) if path.stem != name):
+        if title := re.search(r"^# ([^:\n]+)", text, re.M):
+            titles |= dict.fromkeys(LABEL.findall(text), title[1])
+    return titles
 
 
 def as_notebook(chapter: str) -> Any:

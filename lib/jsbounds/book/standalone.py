@@ -3,9 +3,7 @@
 import re
 from base64 import b64encode
 from html import escape
-from importlib.metadata import distribution
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -16,7 +14,7 @@ from . import sources
 from .notebooks import FOLDED
 
 # As SVG it needs no font files, and in full it needs no extensions.
-MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+MATHJAX = "static/mathjax/tex-svg-full.js"
 # Only what Markdown took for TeX is typeset, so the user's text stays text.
 SETTINGS = """MathJax = {
   options: { ignoreHtmlClass: "prose", processHtmlClass: "math", enableMenu: false } }"""
@@ -43,7 +41,7 @@ def standalone(notebook: Any) -> str:
     body += _appendix(body)
     title = "".join(re.findall(r"<h1>(.*?)</h1>", body)[:1])
     style = (files(__package__) / "standalone.css").read_text(encoding="utf-8")
-    mathjax = Path(str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)))
+    mathjax = files("sphinx-mathjax-offline") / MATHJAX
     return (
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
