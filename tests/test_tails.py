@@ -133,8 +133,8 @@ def test_the_gallerys_league_marks_the_average_bound_false_and_is_drawn():
     assert list(table) == [name for name in RUNS if not name.startswith("normal")]
     marks = jb.standings(table.sort_index())
     assert marks["moved threshold"][["sharp", "chernoff"]].tolist() == ["false", "wins"]
-    assert plots.league(table).get_yticklabels()[-1].get_text() == "true gap at δ = 0.05"
-    with pytest.raises(jb.NotApplicableError, match="'normal, no shift' has no gap at δ"):
+    assert plots.league(table).get_yticklabels()[-1].get_text() == "true quantile at δ = 0.05"
+    with pytest.raises(jb.NotApplicableError, match="'normal, no shift' has no quantile at δ"):
         jb.league_table(quantity=tail, problems=RUNS)
 
 

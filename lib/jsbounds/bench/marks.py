@@ -15,7 +15,7 @@ from .._numerics.arguments import Array
 ERROR_ROW = "standard error"
 STANDARD_ERRORS = 3  # by which a bound may be below an estimate, and not be called false
 TIE = 0.995  # a bound that is this close to the least shares the win
-TRUTH_ROW = re.compile(r"truth|(true|estimated) (gap|averaged gap|excess risk)\b.*")
+TRUTH_ROW = re.compile(r"truth|(true|estimated) (gap|excess risk|(averaged )?quantile)\b.*")
 
 Mask = NDArray[np.bool_]
 

@@ -191,14 +191,14 @@ class Tail(Quantity):
     >>> from jsbounds.example import gallery
     >>> extra = {"sharp": jb.rivals.sharp}  # which holds only on average
     >>> jb.compare_bounds(gallery()["moved threshold"], quantity=jb.Tail(0.05), extra=extra)
-    trivial                   1.000
-    union                    0.7909
-    leakage                  0.7575
-    js_tail                  0.9355
-    density                  0.8665
-    chernoff                 0.5221
-    sharp                    0.2627  below the true gap at δ = 0.05
-    true gap at δ = 0.05     0.3500  exact
+    trivial                        1.000
+    union                         0.7909
+    leakage                       0.7575
+    js_tail                       0.9355
+    density                       0.8665
+    chernoff                      0.5221
+    sharp                         0.2627  below the true quantile at δ = 0.05
+    true quantile at δ = 0.05     0.3500  exact
     """
 
     delta: float
@@ -210,11 +210,11 @@ class Tail(Quantity):
         instance("averaged", self.averaged, bool)
         bounds = ON_THE_AVERAGED_TAIL if self.averaged else ON_THE_TAIL
         rows = [Row(f.__name__, partial(f, delta=delta), is_brief=True) for f in bounds]
-        variable = "averaged gap" if self.averaged else "gap"
+        kind = "averaged " if self.averaged else ""
         vars(self).update(
             delta=delta,
-            name=f"{variable} at δ = {delta:g}",
-            code=f"analysis.{variable.replace(' ', '_')}_law.isf({delta})",
+            name=f"{kind}quantile at δ = {delta:g}",
+            code=f"analysis.{kind.replace(' ', '_')}gap_law.isf({delta})",
             rows=(ON_THE_GAP[0], *rows),
         )
 
