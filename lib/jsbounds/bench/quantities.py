@@ -12,19 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import rivals, tails
-from .._numerics.arguments import Array, chance, instance, is_number, real
+from .._numerics.arguments import chance, instance, is_number, real
 from .._numerics.limits import NotApplicableError, TooLargeError
 from ..analysis import Analysis
 from ..compare import baselines
 from ..compare.baselines import for_excess_risk
-from ..draws import Draws, GapLaw
+from ..draws import GapLaw
 
 AnyBound = Callable[[Analysis], Any]
 
 OWN_ERROR = 1e-12  # the round-off of a bound, as a share of its value
 OFFSET_ERROR = 2e-15  # and as a share of the risk, since a user's formula may not centre losses
 MOST_FORGIVEN = 0.1  # of the truth, however large the risk is
-CLEARLY = 1e-6  # by which a search must pass a bound. Its losses lie in [0, 1]
 LEAST_DELTA = 1e-25  # far above the mass that the weighted mean's draws leave out
 ENDLESS = 1e300  # stands for infinity while values are sorted and subtracted
 
@@ -71,10 +70,6 @@ class Quantity(ABC):
         if math.isnan(answer):
             raise UndefinedError(f"{who} must return a number, got nan")
         return float(answer)
-
-    def pressure(self, analysis: Analysis, answer: Any) -> float:
-        """Return what a search should raise beside the ratio, where that has plateaus."""
-        return 0
 
     def settled(self, analysis: Analysis, value: float) -> float:
         """Return 0 or the truth for a value that only round-off keeps from it."""
@@ -221,9 +216,6 @@ class Tail(Quantity):
     def _law(self, analysis: Analysis) -> GapLaw:
         return analysis.averaged_gap_law if self.averaged else analysis.gap_law
 
-    def _gaps(self, draws: Draws) -> Array:
-        return draws.averaged(draws.gap) if self.averaged else draws.gap
-
     def truth(self, analysis: Analysis) -> float:
         """Return the quantile."""
         return float(self._law(analysis).isf(self.delta))
@@ -244,14 +236,10 @@ class Tail(Quantity):
             )
         if np.isnan(bounds).any():
             raise UndefinedError(f"{who} must return a number for each draw, got nan")
-        beyond = (self._gaps(draws) - bounds).clip(-ENDLESS, ENDLESS)
+        gaps = draws.averaged(draws.gap) if self.averaged else draws.gap
+        beyond = (gaps - bounds).clip(-ENDLESS, ENDLESS)
         excess = GapLaw.of(beyond, draws.mass, analysis.round_off).isf(self.delta)
         return float(self.truth(analysis) - excess * (1 if abs(excess) < ENDLESS else math.inf))
-
-    def pressure(self, analysis: Analysis, answer: Any) -> float:
-        """Return P(gap > bound) / δ, which rises with the masses where a quantile does not."""
-        is_beyond = self._gaps(analysis.draws) > np.asarray(answer, float) + CLEARLY
-        return float(analysis.draws.mass @ is_beyond) / self.delta
 
 
 def looked_up(quantity: Quantity | str) -> Quantity:

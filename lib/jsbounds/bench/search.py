@@ -20,7 +20,6 @@ from ..analysis import analyze
 from ..learners import EWRM, Gibbs
 from ..problem import TransferProblem
 from .quantities import (
-    CLEARLY,
     AnyBound,
     BoundError,
     Quantity,
@@ -30,6 +29,7 @@ from .quantities import (
 )
 from .specimens import DECIMALS, LEARNERS, Shape, Specimen
 
+MARGIN = 1e-6  # by which the quantity must exceed the bound, far above round-off
 CLEAR = 1.01  # a ratio that ends the search
 STARTS, CALLS = 30, 110  # random starts of a climb, and about how many calls refine the best
 FEW_STARTS = 10  # for a memoriser, which has only its temperature to vary
@@ -58,7 +58,6 @@ class WorstCase:
     value: float
     bound: float
     gap: float
-    pressure: float
     untried: tuple[str, ...] = ()
     undefined: int = 0
 
@@ -75,7 +74,7 @@ class WorstCase:
     @property
     def refuted(self) -> bool:
         """Whether the value exceeds the bound by more than 1e-6."""
-        return self.value > self.bound + CLEARLY
+        return self.value > self.bound + MARGIN
 
     @property
     def ratio(self) -> float:
@@ -87,7 +86,7 @@ class WorstCase:
     @property
     def _score(self) -> float:
         """The ratio, damped where both sides are tiny. Above 1 exactly when refuted."""
-        return CLEAR if self.bound == -math.inf else self._share(abs(self.bound) + CLEARLY)
+        return CLEAR if self.bound == -math.inf else self._share(abs(self.bound) + MARGIN)
 
     def _share(self, scale: float) -> float:
         return (self.value - 2 * min(self.bound, 0)) / scale
@@ -233,8 +232,7 @@ class _Attempts:
             return None
         if entry == math.inf:
             return None
-        truth, pressure = quantity.truth(analysis), quantity.pressure(analysis, answer)
-        return WorstCase(specimen, quantity, truth, entry, analysis.gap, pressure)
+        return WorstCase(specimen, quantity, quantity.truth(analysis), entry, analysis.gap)
 
 
 def _climb(attempt: Attempt, shape: Shape, rng: np.random.Generator) -> WorstCase | None:
@@ -242,9 +240,8 @@ def _climb(attempt: Attempt, shape: Shape, rng: np.random.Generator) -> WorstCas
     seen: list[WorstCase | None] = []
 
     def cost(point: Array) -> float:
-        seen.append(case := attempt(shape.specimen(point)))
-        height = max(case._score + case.pressure, SKIPPED) if case else SKIPPED
-        return -math.asinh(height)  # tames ratios in the thousands
+        seen.append(attempt(shape.specimen(point)))
+        return -math.asinh(max(_rank(seen[-1]), SKIPPED))  # tames ratios in the thousands
 
     starts = FEW_STARTS if shape.memory else STARTS
     start = min((shape.random_point(rng) for _ in range(starts)), key=cost)

@@ -46,7 +46,7 @@ def league_latex(table: Any) -> str:
     >>> print(jb.league_latex(pd.DataFrame({"coin": column})))
     \begin{tabular}{lr}
     \toprule
-    {} & \multicolumn{1}{c}{coin} \\
+    {} & coin \\
     \midrule
     {kl} & $\infty$ \\
     {$\tau$\_1} & $\mathbf{0.300}$ \\
@@ -58,11 +58,10 @@ def league_latex(table: Any) -> str:
     """
     marks = marks_of(table)
     forms = np.select([marks.wins, marks.is_false], [r"\mathbf{%s}", r"{}^\dagger %s"], "%s")
-    headers = (rf"\multicolumn{{1}}{{c}}{{{_name(name)}}}" for name in table.columns)
     lines = [
         rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
         r"\toprule",
-        " & ".join(["{}", *headers]) + r" \\",
+        " & ".join(["{}", *map(_name, table.columns)]) + r" \\",
         r"\midrule",
         *_lines(marks.bounds, forms),
         r"\midrule",
