@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import json
 import os
@@ -48,30 +49,38 @@ def disk(built):
 
 
 @pytest.fixture(scope="session")
-def window(browser):
-    """Return a context with these options. Tests share it, since a new one costs a second."""
-    return functools.cache(
-        lambda **options: browser.new_context(permissions=CLIPBOARD, **options)
-    )
+def tab(browser):
+    """Return a page with these options. Tests share it, since a new one costs a second."""
+    return functools.cache(lambda **options: browser.new_page(permissions=CLIPBOARD, **options))
 
 
 @pytest.fixture
-def visit(window, site):
+def visit(tab, site):
     """Open pages, and fail the test on any outside request, missing file or script error."""
-    pages, problems = [], []
+    problems, clean_up = [], contextlib.ExitStack()
 
     def screen(request):
         if not request.url.startswith((site, "file:", "blob:", "data:")):
             problems.append(f"outside request: {request.url}")
 
+    listeners = {
+        "request": screen,
+        "pageerror": lambda error: problems.append(f"script: {error}"),
+        "response": lambda r: r.status >= 400 and problems.append(f"missing: {r.url}"),
+    }
+
     def visit(name, *, base=site, width=1280, height=844, color_scheme="light", **options):
         """The name is a chapter's, with any anchor, or an address."""
-        pages.append(page := window(**options).new_page())
+        clean_up.close()
+        page = tab(**options)
+        clean_up.callback(page.goto, "about:blank")
+        clean_up.callback(page.unroute_all)
+        clean_up.callback(page.evaluate, "localStorage.clear()")  # which holds the theme
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            clean_up.callback(page.remove_listener, event, listener)
         page.set_viewport_size({"width": width, "height": height})
-        page.emulate_media(color_scheme=color_scheme)
-        page.on("request", screen)
-        page.on("pageerror", lambda error: problems.append(f"script: {error}"))
-        page.on("response", lambda r: r.status >= 400 and problems.append(f"missing: {r.url}"))
+        page.emulate_media(media="screen", color_scheme=color_scheme)
         if "://" in name:
             page.goto(name)
         else:
@@ -80,10 +89,8 @@ def visit(window, site):
             page.wait_for_selector("html.settled", state="attached")
         return page
 
-    yield visit
-    for page in pages:
-        page.evaluate("localStorage.clear()")  # which holds the theme
-        page.close()
+    with clean_up:
+        yield visit
     assert problems == []
 
 
