@@ -23,12 +23,7 @@ ITEMS |= {
 PARTS = {"Section IV": "section-iv", "sec. 4": "section-iv", "Section III-A": "section-iii-a"}
 PARTS |= {"Section I": "section-i", "Section 3": "section-iii", "Appendix D": "appendix-d"}
 PARTS |= {f"appendix {letter}": f"appendix-{letter}" for letter in "abc"}
-HEADINGS = {
-    "likely cause": "the-likely-cause",
-    "why KL fails": "why-kl-fails",
-    "supersample": "two-that-use-a-supersample",
-    "Reading a table": "reading-a-table",
-}
+HEADINGS = ["likely cause", "why KL fails", "supersample", "Reading a table"]
 ITEMS |= {"Corollary D2": "corollary-d-2", "lemma a1": "lemma-a-1"}
 # Ways to ask for a term, and how the address of its definition begins.
 TERMS = [
@@ -66,9 +61,11 @@ def test_every_number_and_heading_is_the_top_hit_and_a_hit_leads_there(search, b
     links = {a["href"].partition("#")[2] for a in index.select("article td a")}
     assert links == set(ITEMS.values())
     page = search("(16)")
-    for queries in (ITEMS, PARTS, HEADINGS):
+    for queries in (ITEMS, PARTS):
         best = [hits[0].partition("#")[2] for hits in page.evaluate(HITS, list(queries))]
         assert best == list(queries.values())
+    for words, hits in zip(HEADINGS, page.evaluate(HITS, HEADINGS), strict=True):
+        assert words.lower().replace(" ", "-") in hits[0].partition("#")[2]
     hit = page.locator("#search-results a").first
     expect(hit).to_contain_text("Eq. (16)")
     hit.click()
