@@ -197,7 +197,7 @@ def test_a_simulation_estimates_both_laws(name):
         assert abs(law.isf(0.05) - truth.isf(0.05)) <= 3 * law.standard_error(0.05) + 1e-12
         assert (law.repeats, truth.repeats, truth.standard_error(0.05)) == (3000, None, 0)
     assert law.masses @ law.values == pytest.approx(run.gap)  # the very same training sets
-    with pytest.raises(jb.NotApplicableError, match="only an exact analysis"):
+    with pytest.raises(jb.NotApplicableError, match=r"no draws.*use analyze"):
         _ = run.draws
 
 
@@ -206,7 +206,7 @@ def test_a_simulation_estimates_both_laws(name):
 def test_the_error_of_a_quantile_holds_and_is_not_padded(name, delta):
     exact, rng, found = RUNS[name].gap_law, np.random.default_rng(0), []
     for gaps in rng.choice(exact.values, (300, 500), p=exact.masses):
-        law = jb.GapLaw.of(gaps, np.full(500, 1 / 500), 0, repeats=500)
+        law = jb.GapLaw.of(gaps, np.full(500, 1 / 500), np.zeros(500), repeats=500)
         found.append((law.isf(delta) - exact.isf(delta), law.standard_error(delta)))
     misses, errors = np.transpose(found)
     assert (
@@ -228,3 +228,23 @@ def test_a_models_law_needs_no_second_run_and_enough_repeats(monkeypatch):
         run.gap_law.isf(0.01)
     with pytest.raises(jb.NotApplicableError, match="no posterior"):
         _ = run.averaged_gap_law
+
+
+@pytest.mark.parametrize("start", [jb.analyze, jb.simulate])
+@pytest.mark.parametrize("learner", [None, jb.EWRM([0, 1], lambda w, z: (w - z) ** 2)])
+def test_a_rare_huge_loss_blurs_no_other_gap(start, learner):
+    def run(outlier):
+        source = {0: 0.4995, 1: 0.4995, outlier: 0.001}
+        return start(jb.TransferProblem(source, COIN, 10), learner)
+
+    huge = run(10**8)
+    assert huge.gap_law.isf(0.05) == pytest.approx(run(10**3).gap_law.isf(0.05))
+    table = jb.compare_bounds(huge, quantity=jb.Tail(0.05), extra={"zero": lambda a: 0})
+    assert "below" in repr(table).splitlines()[-2]
+
+
+def test_the_advised_repeats_are_enough():
+    given = jb.TransferProblem(COIN, COIN, 3), MAJORITY
+    with pytest.raises(jb.NotApplicableError, match="Use 334"):
+        jb.simulate(*given, repeats=333).gap_law.isf(0.03)
+    assert jb.simulate(*given, repeats=334).gap_law.isf(0.03) == 0.5

@@ -256,3 +256,16 @@ def test_the_books_table_says_which_cells_are_finite():
     }
     table = jb.league_table(problems=runs, progress=False).drop(["trivial", "true gap"])
     assert said == {name: set(row.index[row < math.inf]) for name, row in table.iterrows()}
+
+
+def test_a_huge_loss_that_all_hypotheses_share_hides_no_excess_risk():
+    rare = {0: 0.4, 1: 0.598, 2: 0.002}
+    learner = jb.EWRM([0, 1], lambda w, z: 10**15 if z == 2 else w != z)
+    run = jb.analyze(jb.TransferProblem(rare, rare, 3), learner)
+    table = jb.compare_bounds(run, quantity="excess_risk", extra={"zero": lambda a: 0})
+    assert "below the true excess risk" in repr(table).splitlines()[-2]
+
+
+def test_an_offset_past_the_digits_of_a_float_is_refused():
+    with pytest.raises(ValueError, match="Take their common offset off"):
+        jb.analyze(THREE_TOSSES, jb.EWRM([0, 1], lambda w, z: 10**16 + (w != z)))

@@ -120,7 +120,7 @@ def test_a_bad_array_is_refused_by_name(bound, message):
         jb.compare_bounds(MOVED, quantity=jb.Tail(0.1), extra={"mine": bound})["mine"]
 
 
-@pytest.mark.parametrize("delta", [0, 1, 5, -0.1, math.nan, "0.1"])
+@pytest.mark.parametrize("delta", [0, 1e-100, 1, 5, -0.1, math.nan, "0.1"])
 def test_a_bad_delta_is_named(delta):
     for call in (jb.Tail, partial(tails.union, MOVED), partial(tails.chernoff, MOVED)):
         with pytest.raises((TypeError, ValueError), match=r"^delta must be"):
@@ -141,7 +141,9 @@ def test_the_gallerys_league_marks_the_average_bound_false_and_is_drawn():
 def test_a_simulations_league_has_its_error_and_says_what_it_lacks():
     exact = RUNS["Figure 2"]
     run = jb.simulate(exact.problem, repeats=400)
-    with pytest.warns(UserWarning, match="2 rows have empty cells: on 'run', only an exact"):
+    with pytest.warns(
+        UserWarning, match="2 rows have empty cells: on 'run', a simulation has no"
+    ):
         column = jb.league_table(quantity=jb.Tail(0.1), problems={"run": run})["run"]
     assert column["standard error"] == run.gap_law.standard_error(0.1) > 0
     assert column["leakage"] == column["union"] == tails.union(exact, 0.1)
@@ -180,3 +182,9 @@ def test_a_classic_mistake_is_refuted_by_code_that_runs(bound, delta, capsys):
 def test_the_search_refutes_none_of_ours(bound):
     tail = jb.Tail(0.05, averaged=bound is tails.pac_bayes)
     assert not jb.worst_case(partial(bound, delta=0.05), quantity=tail, effort=0.15).refuted
+
+
+def test_a_table_without_a_truth_still_shows_its_bounds():
+    run = jb.analyze(example.example_problem(n_source=10**5, n_target=10**5))
+    _, union, *_, truth = repr(jb.compare_bounds(run, quantity=jb.Tail(0.05))).splitlines()
+    assert f"{tails.union(run, 0.05):.4}" in union and truth.endswith("too large to compute")

@@ -96,6 +96,11 @@ class Analysis:
         return centred(self.laws.loss, self.masses[1])
 
     @property
+    def _regrets(self) -> Array:
+        """The losses less those of a typical hypothesis."""
+        return centred(self.laws.loss.T, self.laws.p_w).T
+
+    @property
     def _scored_laws(self) -> tuple[Array, Array]:
         """The laws of W with a new sample, as in (1), and with its own, as in (2)."""
         laws, gamma = self.laws, self.problem.gamma
@@ -109,9 +114,14 @@ class Analysis:
         return float(np.sum((fresh - training) * self._centred))
 
     @cached_property
-    def round_off(self) -> float:
-        """How far round-off may move the gap. A loss counts as often as it occurs."""
-        return LAWS_ERROR * float(np.sum(np.add(*self._scored_laws) * abs(self._centred)))
+    def round_off(self) -> Mapping[str, float]:
+        """How far round-off may move ``gap`` and ``excess_risk``, by name."""
+        p_w, sizes = self.laws.p_w, abs(self._regrets) @ self.masses[1]
+        best = (self._regrets @ self.masses[1]).argmin()
+        return {  # a loss counts as often as it occurs
+            "gap": LAWS_ERROR * float(np.sum(np.add(*self._scored_laws) * abs(self._centred))),
+            "excess_risk": LAWS_ERROR * float(p_w @ sizes + sizes[best]),
+        }
 
     @cached_property
     def risk(self) -> float:
@@ -121,9 +131,8 @@ class Analysis:
     @cached_property
     def excess_risk(self) -> float:
         """The average transfer excess risk (11)."""
-        loss, p_w = self.laws.loss, self.laws.p_w
-        risks = (loss - loss[p_w.argmax()]) @ self.masses[1]  # an offset then costs no digits
-        return float(p_w @ (risks - risks.min()))
+        risks = self._regrets @ self.masses[1]
+        return float(self.laws.p_w @ (risks - risks.min()))
 
     @cached_property
     def largest_shift(self) -> float:
@@ -167,12 +176,13 @@ class Analysis:
     @cached_property
     def gap_law(self) -> GapLaw:
         """The law of the gap (4), as a `GapLaw`."""
-        return GapLaw.of(self.draws.gap, self.draws.mass, self.round_off)
+        return GapLaw.of(self.draws.gap, self.draws.mass, self.draws.round_off)
 
     @cached_property
     def averaged_gap_law(self) -> GapLaw:
         """That of the gap averaged over each training set's posterior, as in PAC-Bayes."""
-        return GapLaw.of(self.draws.averaged(self.draws.gap), self.draws.mass, self.round_off)
+        gaps, round_off = map(self.draws.averaged, (self.draws.gap, self.draws.round_off))
+        return GapLaw.of(gaps, self.draws.mass, round_off)
 
     @cached_property
     def caps(self) -> Array:
@@ -251,8 +261,7 @@ class _MeanAnalysis(Analysis):
 
     @cached_property
     def gap_law(self) -> GapLaw:
-        round_off = self.round_off + VARIANCE_ERROR * self.risk
-        return GapLaw.of(self._sets.gap, self._sets.mass, round_off)
+        return GapLaw.of(self._sets.gap, self._sets.mass, self._sets.round_off)
 
     # The training set decides W, which settles the next four.
     @cached_property
@@ -297,10 +306,11 @@ class _MeanAnalysis(Analysis):
         return self._variance_of_w + self.problem.gamma**2 * self._moments[0] ** 2
 
     @cached_property
-    def round_off(self) -> float:
+    def round_off(self) -> Mapping[str, float]:
         gamma, (shift, nu_s, nu_t) = self.problem.gamma, self._moments
         terms = self._variance_of_w + gamma * shift**2
-        return LAWS_ERROR * terms + VARIANCE_ERROR * gamma * (nu_s + nu_t)
+        in_gap = LAWS_ERROR * terms + VARIANCE_ERROR * gamma * (nu_s + nu_t)
+        return {"gap": in_gap, "excess_risk": LAWS_ERROR * self.excess_risk}
 
     @cached_property
     def largest_shift(self) -> float:
@@ -343,14 +353,16 @@ class _Estimate(Analysis):
 
     @cached_property
     def _engine(self) -> Any:
-        raise UnresolvedError("only an exact analysis has what this needs")
+        raise UnresolvedError(
+            "a simulation has no draws, caps or total information: use analyze"
+        )
 
     def _law(self, *, averaged: bool) -> GapLaw:
         if self._gaps is None:
             self._gaps = self._run(keep_gaps=True).gaps
         assert self._gaps is not None
-        gaps = self._gaps[int(averaged)]
-        return GapLaw.of(gaps, np.full(len(gaps), 1 / len(gaps)), self.round_off, self.repeats)
+        gaps, round_off = self._gaps[int(averaged)]
+        return GapLaw.of(gaps, np.full(len(gaps), 1 / len(gaps)), round_off, self.repeats)
 
     @cached_property
     def gap_law(self) -> GapLaw:

@@ -12,8 +12,8 @@ from ._numerics.arguments import Array, real, reals, unwrap
 from ._numerics.grouping import clusters
 from ._numerics.limits import UnresolvedError
 
-SAME_GAP = 1e-14  # two gaps that differ by this share of their size are equal
-SAME_CHANCE = 1e-11  # and so are a tail and δ, since a tail of exactly δ is common
+GAP_ERROR = 4e-15  # the round-off of one gap, as a share of the losses that it is made of
+SAME_CHANCE = 1e-11  # a tail this near to δ equals it, since a tail of exactly δ is common
 # Repeats that must be expected on either side of a quantile. With fewer, three standard errors
 # would reach past the last repeat.
 FEW_REPEATS = 10
@@ -41,6 +41,8 @@ class Draws:
         Eq. (2).
     gap
         Eq. (4).
+    round_off
+        How far round-off may move that gap.
 
     Examples
     --------
@@ -57,6 +59,7 @@ class Draws:
     posterior: Array
     training_loss: Array
     gap: Array
+    round_off: Array
 
     def __post_init__(self) -> None:
         for array in vars(self).values():
@@ -94,21 +97,21 @@ class GapLaw:
 
     values: Array
     masses: Array
-    repeats: int | None = None
-    _round_off: float = field(default=0, repr=False)
+    repeats: int | None
+    _round_off: Array = field(repr=False)
 
     @classmethod
     def of(
-        cls, gaps: Array, masses: Array, round_off: float, repeats: int | None = None
+        cls, gaps: Array, masses: Array, round_off: Array, repeats: int | None = None
     ) -> "GapLaw":
-        """Sort the gaps, and merge those that only round-off keeps apart."""
+        """Sort the gaps, and merge those that only their round-off keeps apart."""
+        gaps = np.where(abs(gaps) <= round_off, 0, gaps)
         order = np.argsort(gaps)
-        gaps = gaps[order]
-        gaps[abs(gaps) <= round_off] = 0
-        starts = clusters(gaps, round_off + SAME_GAP * abs(gaps))
+        gaps, round_off = gaps[order], round_off[order]
+        starts = clusters(gaps, round_off)
         values, totals = gaps[starts], np.add.reduceat(masses[order], starts)
         values.flags.writeable = totals.flags.writeable = False
-        return cls(values, totals, repeats, round_off)
+        return cls(values, totals, repeats, round_off[starts])
 
     @cached_property
     def _tails(self) -> Array:
@@ -117,7 +120,7 @@ class GapLaw:
 
     def sf(self, x: ArrayLike) -> Any:
         """Return P(gap > x), for a number or an array."""
-        ceilings = self.values - self._round_off - SAME_GAP * abs(self.values)
+        ceilings = np.maximum.accumulate(self.values - self._round_off)
         above = len(self.values) - ceilings.searchsorted(reals("x", x, -math.inf), "right")
         return unwrap(np.asarray(self._tails[above]))
 
@@ -129,7 +132,11 @@ class GapLaw:
         deltas = reals("delta", delta, 0, 1)
         side = float(np.minimum(deltas, 1 - deltas).min(initial=1))
         if self.repeats and self.repeats * side * (1 + SAME_CHANCE) < FEW_REPEATS:
-            advice = f"Use at least {FEW_REPEATS / side:,.0f}" if side else "No number will do"
+            advice = (
+                f"Use {math.ceil(FEW_REPEATS / side * (1 - SAME_CHANCE)):,}"
+                if side
+                else "No number will do"
+            )
             raise UnresolvedError(
                 f"{self.repeats:,} repeats are too few for a chance of {side:g}. {advice}"
             )

@@ -119,14 +119,17 @@ def standings(table: Any) -> Any:
 
     A bound is false if it is below the truth, such as the gap (4). Below an estimate, it must
     be so by three standard errors. A bound that is false in one column wins in none. Of the
-    others the least wins, with any that is within half a percent of it.
+    others the least wins, with any that is within half a percent of it. For that share, sizes
+    count from 0 or from a negative truth, and from three standard errors lower
+    for an estimate.
 
     Parameters
     ----------
     table : DataFrame
-        A league. You may sort, slice, rename, join, scale or save it first, if it keeps the
-        rows of the truth and of any standard error, under their labels. In a table of your
-        own, call those rows "truth" and "standard error".
+        A league. You may sort, slice, rename, concatenate or save it first, or scale it by
+        positive numbers. It must keep the rows of the truth and of any standard error, under
+        their labels. In a table of your own,
+        call those rows "truth" and "standard error".
 
     Examples
     --------

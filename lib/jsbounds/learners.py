@@ -191,7 +191,9 @@ class Algorithm(_FiniteLearner):
     sample without weight may still carry information.
 
     An analysis keeps the answer for each distinct training set, however many results you ask
-    for. At the start it makes 32 further calls, and refuses a rule that then answers otherwise.
+    for. A rule that draws from ``random`` or ``numpy.random`` is refused. So is one that
+    answers otherwise in 32 second calls, on typical sets. Those can miss a generator of the
+    rule's own, if it is seldom used.
 
     Examples
     --------

@@ -204,7 +204,9 @@ def league(table: Any) -> Axes:
     """
     marks = marks_of(table)
     bounds, truths = (part.to_numpy(float, na_value=np.nan) for part in marks[:2])
-    trivial = np.fmin.reduce(bounds[marks.bounds.index.isin(["trivial"])], initial=np.inf)
+    trivial = np.fmin.reduce(
+        bounds[[name == "trivial" for name in marks.bounds.index]], initial=np.inf
+    )
     shades = np.where(bounds < trivial, marks.closeness, 0) - marks.is_false
     (axes,) = panels("", "")
     axes.imshow(

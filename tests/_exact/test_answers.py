@@ -143,6 +143,7 @@ def test_a_rule_that_tosses_its_own_coin_is_refused(start):
 
 def test_answers_may_be_numpy_numbers_fractions_or_a_series():
     answers = [np.int64(1), {1: Fraction(1), 0: 0}, pd.Series([0, 1.0, 0])]
+    answers += [np.array(1), 0.1 * 3 / 0.3, {1: np.float32(1 - 1e-7)}]
     for answer in answers:
         run = jb.analyze(*with_rule(lambda source, target, own=answer: own))
         assert run.laws.p_w == pytest.approx([0, 1, 0])
@@ -169,3 +170,18 @@ def test_bad_parts_are_named():
         jb.Algorithm([0], operator.ne, 0)
     with pytest.raises(TypeError, match="use Algorithm"):
         jb.analyze(PROBLEM, lambda source, target: 0)
+
+
+@pytest.mark.parametrize("toss", [random.choice, np.random.choice])
+def test_one_random_tie_in_a_thousand_sets_is_refused(toss):
+    def rule(source, target):
+        return toss([0, 1]) if source[0] == 400 else 0
+
+    coin = {0: 0.5, 1: 0.5}
+    with pytest.raises(ValueError, match=r"drew from random.*return a mapping"):
+        jb.analyze(*with_rule(rule, jb.TransferProblem(coin, coin, 1000)))
+
+
+def test_an_error_in_the_loss_names_its_arguments():
+    with pytest.raises(ZeroDivisionError, match=r"loss\(1, 1\)"):
+        jb.analyze(PROBLEM, jb.Algorithm([1], lambda w, z: 1 / (w - z), max))

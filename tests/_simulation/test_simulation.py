@@ -238,3 +238,8 @@ def test_an_outcome_that_was_never_drawn_is_in_the_errors(common, hypotheses):
     assert not run.laws.source[:, -1].any() and not run.laws.target[:, -1].any()
     assert (abs(results(run) - results(exact)) <= errors(run) + 1e-15).all()
     assert "below" not in repr(jb.compare_bounds(run))
+
+
+def test_a_tiny_gap_of_a_huge_sample_has_an_error_of_its_own_size():
+    run = jb.simulate(uniform(2, 10**12), repeats=500)
+    assert abs(run.gap - 0.5e-12) < 3 * run.standard_errors["gap"] < 0.3e-12

@@ -72,6 +72,7 @@ def test_ratios_are_measured_from_a_negative_truth_and_zero_can_win():
         (EXACT.T, "no row is the truth"),
         (EXACT.reset_index(), "no row is the truth"),
         (pd.DataFrame(), "no row is the truth"),
+        (EXACT.assign(note="x"), "'note' holds text"),
         (None, "must be a DataFrame, got None"),
         (ESTIMATED.drop("standard error"), "'c' is estimated, and has no 'standard error'"),
         (EXACT.join(ESTIMATED), "'c' has no truth"),
@@ -116,3 +117,9 @@ def test_the_latex_has_infinities_winners_and_names_that_stay_text():
     assert r"{best} & $\mathbf{3.00\cdot 10^{-5}}$ & -- &" in latex
     assert r"{wrong} & ${}^\dagger 1.00\cdot 10^{-5}$" in latex
     assert r"{\textbackslash{}input\{x\} 5\% \& $\alpha_1$} &" in latex
+
+
+def test_rows_with_keys_are_judged_and_drawn():
+    keyed = pd.concat({"x": EXACT})
+    assert jb.standings(keyed).loc["x"].to_dict() == MARKS[["a", "b"]].to_dict()
+    assert plots.league(keyed).texts[10].get_text() == "✗0.100"

@@ -53,7 +53,13 @@ RERUNS = [
     ("sharp", {"p_t": 0.9}, ["pₛ = 0.48 and pₜ = 0.9, the sharp bound is 1.98"]),
     ("unbounded", {"gamma": 0, "n_target": 1}, ["So here both are infinite."]),
     ("unbounded", {"shift": -100}, ["is 1,265, and (32) is at best 176. So here (32) beats"]),
-    ("rivals", APART, ["0 of the other 16"]),
+    ("rivals", APART | {"repeats": 2}, ["It loses to 0 of", "loss_difference is out of reach"]),
+    ("rivals", {"p_t": 1, "repeats": 200}, ["and the least is 0. We", "there is no (8)"]),
+    (
+        "one-set",
+        APART | {"delta": 0.4, "effort": 0},
+        ["its quantile at δ = 0.4 is 0. The tuned (8) is 0", "is false on no problem"],
+    ),
     (
         "improve",
         {"factor": 1.5, "effort": 0.05},
@@ -305,11 +311,10 @@ def test_a_narrow_density_shows(rerun, tmp_path):
 
 
 def test_a_row_added_to_the_rivals_is_drawn_counted_and_saved(rerun, tmp_path):
-    rows = 'extra = {"=mine": lambda a: a.risk / 4, "false": lambda a: -1}'
-    said = rerun("rivals", edit=("extra = {}", rows))
+    rows = 'extra = {"=mine": lambda a: max(a.gap, 0.1), "false": lambda a: -1}'
+    said = rerun("rivals", edit=("extra = {}", rows), repeats=2)
     assert (
-        "It loses to 14 of the other 17 bounds that apply there, and the least is 0.0875"
-        in said
+        "It loses to 15 of the other 18 bounds that apply there, and the least is 0.1." in said
     )
     table = pd.read_csv(tmp_path / "out/rivals.csv", index_col=0)
     assert list(table.index[-3:]) == ["'=mine", "false", "true gap"]

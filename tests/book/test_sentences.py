@@ -30,6 +30,7 @@ RANGES = {
     "alpha1": INSIDE,
     "alpha2": INSIDE,
     "c": (0.0, 10.0),
+    "delta": INSIDE,
     "nats": (0.0, 4.0),
     "copies": (1, 60),
     "factor": (0.0, 2.0),

@@ -3,6 +3,8 @@
 import hashlib
 import itertools
 import math
+import pickle
+import random
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,10 +21,11 @@ from ..problem import TransferProblem
 from .counts import Counts, n_count_vectors, sample_sizes, typical_sets
 from .rule import BLOCK, LOSS_COST, Chooser
 
-# Typical sets that are asked about a second time. Only that can show a rule to be random, and
-# one that is so on a fifth of the sets passes all of them 3 times in 100.
+# Typical sets that are asked about a second time. A rule with a generator of its own shows
+# only so. If it is random on a fifth of the sets, it passes all of them 3 times in 100.
 SECOND_LOOKS = 32
 SET_BYTES, MASS_BYTES = 250, 50  # to keep an answer, and each of its probabilities
+ADVICE = "For a random choice, return a mapping from hypotheses to probabilities."
 
 Sample = tuple[bytes, dict[Any, int]]  # one domain's counts: a short key, and by outcome
 Answer = tuple[tuple[int, ...], tuple[float, ...]]  # rows of hypotheses, and their chances
@@ -57,8 +60,7 @@ class Answers(Chooser):
         for k in np.flatnonzero(abs(first - again).max(axis=0) > 1e-9):
             raise ValueError(
                 f"the rule answered in two ways on {_shown(*(own for _, own in trials[k]))}. "
-                "It must depend on the counts alone. For a random choice, return a mapping "
-                "from hypotheses to probabilities."
+                + ADVICE
             )
         width = np.count_nonzero(first) / SECOND_LOOKS
         require(what, advice, memory=int(sets * (SET_BYTES + MASS_BYTES * width)))
@@ -91,12 +93,17 @@ class Answers(Chooser):
     def _probabilities(
         self, sets: Iterable[tuple[Sample, Sample]], advance: Any = int
     ) -> Array:
-        answers = []
+        answers, before = [], _global_randomness()
         for (key_s, source), (key_t, target) in sets:
             if (answer := self._kept.get((key_s, key_t))) is None:
                 answer = self._kept[key_s, key_t] = self._ask(source, target)
             answers.append(answer)
             advance()
+        if _global_randomness() != before:
+            raise ValueError(
+                "the rule drew from random or numpy.random, so it can answer one training set "
+                f"in two ways. {ADVICE} Give any estimator in it a random_state."
+            )
         return self._table(answers)
 
     def _table(self, answers: list[Answer]) -> Array:
@@ -127,15 +134,23 @@ class Answers(Chooser):
         try:
             return self._sure[w]
         except (KeyError, TypeError):
+            if is_number(number := w[()] if isinstance(w, np.ndarray) else w):
+                for own in filter(is_number, self._sure):  # round-off may hide it, on a grid
+                    if math.isclose(own, number, rel_tol=1e-12, abs_tol=1e-15):
+                        return self._sure[own]
             raise ValueError(f"{reprlib.repr(w)}, which is none of the hypotheses") from None
 
     def _as_masses(self, answer: Any) -> Answer:
         by_row = {self._row(w)[0][0]: mass for w, mass in answer.items()}
         if not all((type(x) is float or is_number(x)) and x >= 0 for x in by_row.values()):
             raise ValueError(f"{reprlib.repr(answer)}, whose values are not all probabilities")
-        if not abs((total := math.fsum(by_row.values())) - 1) <= 1e-9:
+        if not abs((total := math.fsum(by_row.values())) - 1) <= 1e-6:  # float32 will do
             raise ValueError(f"probabilities that sum to {total:.12g} and not to 1")
         return tuple(by_row), tuple(float(x) / total for x in by_row.values())
+
+
+def _global_randomness() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002
 
 
 def _shown(source: dict[Any, int], target: dict[Any, int]) -> str:

@@ -13,7 +13,7 @@ from ..learners import Algorithm
 from ..problem import TransferProblem
 
 Counts = NDArray[np.int64]
-DRAW_BYTES = 120  # for a pair of a training set and a hypothesis, until its gap is sorted
+DRAW_BYTES = 150  # for a pair of a training set and a hypothesis, until its gap is sorted
 
 
 def sample_sizes(problem: TransferProblem, learner: object = None) -> list[int]:

@@ -9,7 +9,7 @@ from .._measures.distributions import log
 from .._numerics.arguments import Array, checked_hypotheses, labels
 from .._numerics.limits import require, require_countable
 from ..divergences import relative_entropy
-from ..draws import Draws
+from ..draws import GAP_ERROR, Draws
 from ..learners import Algorithm, Laws, centred
 from ..problem import TransferProblem
 from . import counts
@@ -100,9 +100,10 @@ class Enumeration:
             mass = posterior * np.outer(p_s[i], p_t[j])
             training = weighted(loss, z_s[i], z_t[j])
             gap = weighted(offsetless, target - z_s[i], target - z_t[j])
+            error = weighted(GAP_ERROR * abs(offsetless), target + z_s[i], target + z_t[j])
             numbers = first + np.arange(mass[0].size).reshape(mass[0].shape)
             rows = np.arange(len(loss))[:, None, None]
-            columns = np.broadcast_arrays(numbers, rows, mass, posterior, training, gap)
+            columns = np.broadcast_arrays(numbers, rows, mass, posterior, training, gap, error)
             occurs = ... if mass.all() else mass > 0  # a mask is slow
             parts.append([column[occurs].ravel() for column in columns])
             first += numbers.size

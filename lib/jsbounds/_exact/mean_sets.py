@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .._numerics.arguments import Array
-from ..draws import Draws
+from ..draws import GAP_ERROR, Draws
 from ..problem import TransferProblem
 from .counts import (
     count_vectors,
@@ -41,13 +41,14 @@ class MeanSets:
         self.occurs = mass > 0
         self.mass, self.training_loss = mass[self.occurs], training[self.occurs]
         self.gap = risk[self.occurs] - self.training_loss
+        self.round_off = GAP_ERROR * (risk[self.occurs] + self.training_loss)
 
     def draws(self, domains: list[Domain], rows: Integers) -> Draws:
         """Name each set's W by its place among these points of the lattice, if it has one."""
         points = lattice_points(domains, self.counts)[self.occurs]
         hypothesis = rows.searchsorted(points).clip(max=len(rows) - 1)
         kept = np.flatnonzero(rows[hypothesis] == points)
-        scores = self.training_loss[kept], self.gap[kept]
+        scores = self.training_loss[kept], self.gap[kept], self.round_off[kept]
         sets, sure = np.arange(len(kept)), np.ones(len(kept))
         return Draws(sets, hypothesis[kept], self.mass[kept], sure, *scores)
 

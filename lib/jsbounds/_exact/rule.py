@@ -36,6 +36,12 @@ def checked_learner(learner: Any) -> Learner | Algorithm:
     return learner
 
 
+def _is_blurred(losses: list[Any]) -> bool:
+    """Tell whether rounding to floats changes the range of one hypothesis's exact losses."""
+    low, high = min(losses), max(losses)
+    return not math.isclose(float(high) - float(low), high - low, rel_tol=1e-6)
+
+
 class Chooser:
     """A learner's table of losses and its rule, with what the user's code returns checked."""
 
@@ -43,9 +49,18 @@ class Chooser:
         self.learner, self.hypotheses = learner, checked_hypotheses(learner.hypotheses)
         values = [[self._loss(w, z) for z in outcomes] for w in self.hypotheses]
         self.training = TrainingLoss(np.array(values, dtype=object), sample_weights(problem))
+        if self.training.largest > 2**53 and any(map(_is_blurred, values)):
+            raise ValueError(
+                f"floats cannot show the differences between losses as large as "
+                f"{self.training.largest:g}. Take their common offset off"
+            )
 
     def _loss(self, w: Any, z: Any) -> Any:
-        value = self.learner.loss(w, z)
+        try:
+            value = self.learner.loss(w, z)
+        except Exception as error:
+            error.add_note(f"It was raised by loss({w!r}, {z!r}).")
+            raise
         if isinstance(value, np.floating):
             value = widened(value)
         if isinstance(value, float) and math.isfinite(value):

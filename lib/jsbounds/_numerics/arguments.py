@@ -15,6 +15,7 @@ from .limits import MAX_BYTES, TooLargeError, require
 
 Array = NDArray[np.float64]
 BYTES_PER_ALPHA = 80  # for each pair (α1, α2), with the temporaries
+LEAST_CHANCE = 1e-25  # far above the mass that the weighted mean's laws leave out
 MAX_HYPOTHESES = 2 * 10**6  # more pass the limit on operations even for one outcome
 
 
@@ -54,9 +55,9 @@ def real(name: str, value: Any, low: float = 0, high: float = math.inf) -> float
 
 
 def chance(name: str, value: Any) -> float:
-    """Return a probability that is neither 0 nor 1."""
-    if not 0 < real(name, value, -math.inf) < 1:
-        raise ValueError(f"{name} must be in (0, 1), got {value}")
+    """Return a probability that is below 1, and not too small to be followed."""
+    if not LEAST_CHANCE <= real(name, value, -math.inf) < 1:
+        raise ValueError(f"{name} must be at least {LEAST_CHANCE} and below 1, got {value}")
     return float(value)
 
 

@@ -21,7 +21,7 @@ PROBES = 16  # and one more batch's worth
 EVENTS = 1.5  # the standard error of a count that came out near 0
 SELDOM = 3  # a hypothesis with fewer draws than this is rare
 NEAR, FAR = 1 / 3, 0  # the pull of the true masses: four times the variance, and anywhere
-NIL = 1e-12  # an error below this share of the largest loss, or of one nat for all samples
+NIL = 1e-12  # an error below this share of the largest loss or of one nat, for each sample
 
 
 class _Probe(NamedTuple):
@@ -89,7 +89,8 @@ def floored(
 
     # What no near set moves may still move on a far one.
     per_sample = [1 / n if n else 0 for n in trainer.sizes]
-    is_nil = errors < NIL * np.array([*[abs(loss).max() or 1] * 3, *per_sample])
+    of_loss = (abs(loss).max() or 1) * max(per_sample)
+    is_nil = errors < NIL * np.array([*[of_loss] * 3, *per_sample])
     return np.where(is_nil, probe.floors(FAR, rng), errors) if is_nil.any() else errors
 
 

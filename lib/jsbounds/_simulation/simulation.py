@@ -24,7 +24,7 @@ ERRORS = ["gap", "risk", "excess_risk", "source_information", "target_informatio
 UNRESOLVED = 0.8
 FEW_NATS = 0.25  # in a whole domain's samples. A narrower bracket shows the value to be small
 REPEAT_COST = 10  # operations, at the very least
-GAP_BYTES = 80  # for a repeat's gap, until it is sorted
+GAP_BYTES = 120  # for a repeat's gap, until it is sorted
 
 
 class Simulation(NamedTuple):
@@ -33,7 +33,7 @@ class Simulation(NamedTuple):
     laws: Laws
     errors: dict[str, float]
     known: trainers.Known
-    gaps: Array | None  # the two rows of a `GapRecord`, if one was kept
+    gaps: Array | None  # the blocks of a `GapRecord`, if one was kept
 
 
 def simulated(
@@ -70,7 +70,7 @@ def simulated(
             else 0
         )
     floored = probes.floored(np.array(errors), plan, trainer, total, strays).tolist()
-    gaps = np.hstack(record.blocks) if keep_gaps else None
+    gaps = np.dstack(record.blocks) if keep_gaps else None
     return Simulation(laws, dict(zip(ERRORS, floored, strict=True)), trainer.known, gaps)
 
 

@@ -63,6 +63,9 @@ def marks_of(table: Any) -> Marks:
             "no row is the truth: a league needs one such as 'true gap', and a column for each "
             f"problem. Its rows are {reprlib.repr(list(table.index))}"
         )
+    for name, column in table.items():
+        if pd.to_numeric(column, errors="coerce").count() < column.count():
+            raise ValueError(f"the column {name!r} holds text, and a league has only numbers")
     bounds, values = table[~is_truth & ~is_error], table.to_numpy(float, na_value=np.nan)
     truth = _one_value(table, values[is_truth], "truth")
     error = _one_value(table, values[is_error], ERROR_ROW)

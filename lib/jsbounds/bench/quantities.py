@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import rivals, tails
-from .._numerics.arguments import chance, instance, is_number, real
+from .._numerics.arguments import chance, instance, is_number
 from .._numerics.limits import NotApplicableError, TooLargeError
 from ..analysis import Analysis
 from ..compare import baselines
@@ -24,7 +24,6 @@ AnyBound = Callable[[Analysis], Any]
 OWN_ERROR = 1e-12  # the round-off of a bound, as a share of its value
 OFFSET_ERROR = 2e-15  # and as a share of the risk, since a user's formula may not centre losses
 MOST_FORGIVEN = 0.1  # of the truth, however large the risk is
-LEAST_DELTA = 1e-25  # far above the mass that the weighted mean's draws leave out
 ENDLESS = 1e300  # stands for infinity while values are sorted and subtracted
 
 
@@ -59,6 +58,10 @@ class Quantity(ABC):
     def error(self, analysis: Analysis) -> float:
         """Return the standard error of the truth, which is 0 if that is exact."""
 
+    def round_off(self, analysis: Analysis) -> float:
+        """Return the size below which the truth cannot be told from 0."""
+        return 0
+
     def entry(self, analysis: Analysis, answer: Any, who: str) -> float:
         """Return the number that stands in a table for a bound's answer."""
         if isinstance(answer, np.ndarray) and answer.ndim == 0 and not np.ma.is_masked(answer):
@@ -73,10 +76,10 @@ class Quantity(ABC):
 
     def settled(self, analysis: Analysis, value: float) -> float:
         """Return 0 or the truth for a value that only round-off keeps from it."""
-        truth, noise = self.truth(analysis), analysis.round_off
+        truth, noise = self.truth(analysis), self.round_off(analysis)
         truth = truth if abs(truth) > noise else 0.0
         above = OWN_ERROR * abs(truth)
-        below = above + noise + OFFSET_ERROR * abs(analysis.risk)
+        below = above + noise + analysis.round_off["gap"] + OFFSET_ERROR * abs(analysis.risk)
         if truth:
             below = min(below, MOST_FORGIVEN * abs(truth))
         if -below <= value - truth <= above:
@@ -111,6 +114,9 @@ class _Average(Quantity):
 
     def error(self, analysis: Analysis) -> float:
         return analysis.standard_errors.get(self.attribute, 0)
+
+    def round_off(self, analysis: Analysis) -> float:
+        return analysis.round_off[self.attribute]
 
 
 # The baselines and the paper come first. The rest need more knowledge as they go down.
@@ -201,7 +207,7 @@ class Tail(Quantity):
     averaged: bool = False
 
     def __post_init__(self) -> None:
-        delta = real("delta", chance("delta", self.delta), LEAST_DELTA)
+        delta = chance("delta", self.delta)
         instance("averaged", self.averaged, bool)
         bounds = ON_THE_AVERAGED_TAIL if self.averaged else ON_THE_TAIL
         rows = [Row(f.__name__, partial(f, delta=delta), is_brief=True) for f in bounds]
@@ -238,7 +244,7 @@ class Tail(Quantity):
             raise UndefinedError(f"{who} must return a number for each draw, got nan")
         gaps = draws.averaged(draws.gap) if self.averaged else draws.gap
         beyond = (gaps - bounds).clip(-ENDLESS, ENDLESS)
-        excess = GapLaw.of(beyond, draws.mass, analysis.round_off).isf(self.delta)
+        excess = GapLaw.of(beyond, draws.mass, draws.round_off).isf(self.delta)
         return float(self.truth(analysis) - excess * (1 if abs(excess) < ENDLESS else math.inf))
 
 

@@ -2,7 +2,9 @@
 
 import html
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from .._numerics.arguments import function, instance
@@ -97,10 +99,16 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
 
     def cell(self, name: str) -> Cell:
         """Evaluate one bound. One that cannot be had spoils no other row."""
+        return self._settled(partial(self.__getitem__, name))
+
+    def _settled(self, compute: Callable[[], float]) -> Cell:
         try:
-            return Cell(self._quantity.settled(self._analysis, self[name]))
+            value = compute()
         except (NotApplicableError, TooLargeError, BoundError) as failure:
             return Cell(math.nan, failure)
+        with suppress(NotApplicableError, TooLargeError):  # a bound may be had without a truth
+            value = self._quantity.settled(self._analysis, value)
+        return Cell(value)
 
     @property
     def _label(self) -> str:
@@ -108,14 +116,14 @@ class Comparison(Mapping[str, float], dict[str, float]):  # type: ignore[misc, m
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         analysis, quantity = self._analysis, self._quantity
-        truth = quantity.settled(analysis, quantity.truth(analysis))
-        error = quantity.error(analysis)
+        truth, missing = self._settled(partial(quantity.truth, analysis))
+        error = 0 if missing else quantity.error(analysis)
         for name in self:
             value, failure = self.cell(name)
             remark = self._remark(name, value, truth - STANDARD_ERRORS * error)
             yield (name, "", _excuse(failure)) if failure else (name, _digits(value), remark)
         remark = f"{ERROR_ROW} {error:.2g}" if analysis.estimated else "exact"
-        yield self._label, _digits(truth), remark
+        yield self._label, *(("", _excuse(missing)) if missing else (_digits(truth), remark))
 
     def _remark(self, name: str, value: float, floor: float) -> str:
         if value < floor:
@@ -228,5 +236,8 @@ def with_extra(rows: Iterable[Row], extra: Any) -> dict[str, AnyBound]:
         instance("each name in extra", name, str)
         function(f"extra[{name!r}]", bound)
         if name in bounds or is_reserved(name):
-            raise ValueError(f"the table already has a row named {name!r}: choose another name")
+            raise ValueError(
+                f"the table already has a row named {name!r}, or would take it for the truth "
+                "or its error: choose another name"
+            )
     return bounds | dict(extra)
