@@ -22,7 +22,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
     # One worker starts with the build and the tests that need it. The other starts half-way
     # down the list, and steals from the first one's end, so it does not wait for the build.
-    items.sort(key=lambda item: not uses(item, "built"))
+    # The PDF leads, since it is too long to be left to one worker at the end.
+    items.sort(key=lambda item: (not uses(item, "built"), "the_pdf" not in item.name))
 
 
 @pytest.fixture
