@@ -4,10 +4,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from sklearn.datasets import load_diabetes
 
 import jsbounds as jb
 from jsbounds.data._errors.columns import Column, checked_pair
+from jsbounds.data.means import _advice
 from populations import covered, lognormal, means, normal, padding, series, visits
 
 RNG = np.random.default_rng(0)
@@ -213,6 +215,17 @@ def test_helps_needs_both_readings_of_a_column_that_is_sorted_by_another():
     assert "takes the rows as a series" in found.evidence and "shuffle them" in found.evidence
     alone = shuffled.errors["error"]["target_only"]
     assert f" {alone:.2f} ± " in found.series and found.errors["error"].min() > 2 * alone
+
+
+def test_a_series_helps_only_if_independent_rows_would_too():
+    rng = np.random.default_rng(0)
+    source, target = (lfilter([1], [1, -0.8], rng.normal(size=n)) for n in (2000, 300))
+    source += target.mean() - source.mean()
+    assert jb.transfer_mean(source, target).verdict == "helps"
+    source += 0.05  # small for the series, and not for as many independent values
+    assert _advice(Column(source, target), Column(target, source), 0).verdict == "helps"
+    found = jb.transfer_mean(source, target)
+    assert (found.verdict, found.gain) == ("unclear", "")
 
 
 def test_a_reading_that_has_no_error_lends_the_source_no_weight():
