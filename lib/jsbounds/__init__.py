@@ -19,7 +19,7 @@ from .leagues import league_table, standings
 from .learners import EWRM, Algorithm, Gibbs, Laws, Learner, Model
 from .problem import Information, TransferProblem
 
-__version__ = "2.1.0"
+__version__ = "2.2.0"
 __all__ = [
     "EWRM",
     "Algorithm",
