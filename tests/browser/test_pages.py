@@ -24,7 +24,7 @@ PROSE = """() => {
   const copy = document.querySelector('article.bd-article').cloneNode(true);
   const code = '.cell_input, .doctest, .highlight-bash, .highlight-python, .sig-param .o, code';
   copy.querySelectorAll(code + ', script, style, mjx-container').forEach(e => e.remove());
-  return copy.textContent;
+  return copy.textContent.replace(/.begin{tabular}.*?.end{tabular}/gs, '');  // LaTeX to copy
 }"""
 OVERFLOWING = """selector => [...document.querySelectorAll(`article ${selector}`)]
   .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.id || box.textContent)"""
