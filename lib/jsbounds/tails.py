@@ -3,8 +3,9 @@ r"""Bounds that the gap (4) of one training set exceeds with a chance of at most
 They are our derivations in the paper's setting, in the style of the works named. Each takes an
 analysis and δ, and rests on one fact. For a fixed hypothesis the gap exceeds
 
-.. math:: h(k) = \gamma d + \sigma \sqrt{2 v \max(k, 0)}, \quad
-    v = \gamma^2/n_s + (1-\gamma)^2/n_t
+.. math::
+    h(k) &= \gamma d + \sigma \sqrt{2 v \max(k, 0)}, \\
+    v &= \gamma^2/n_s + (1-\gamma)^2/n_t
 
 with a chance of at most :math:`e^{-k}`. Here σ is half the loss's range, and d is
 ``analysis.largest_shift``. To rank them, give `Tail` to `league_table`.
@@ -84,8 +85,10 @@ def js_tail(analysis: Analysis, delta: float) -> float:
 def density(analysis: Analysis, delta: float) -> Array:
     r"""Charge each draw for how much its training set favoured its hypothesis.
 
-    .. math:: h\big((1 + v)\,(\imath + \ln(\sqrt{1 + 1/v}\, / \delta))\big), \quad
-        \imath = \ln \frac{P(W \mid \text{set})}{P_W(W)}
+    .. math::
+        &h\big((1 + v)\,(\imath + \ln(c / \delta))\big), \\
+        &c = \sqrt{1 + 1/v}, \\
+        &\imath = \ln\big(P(W \mid \text{set}) / P_W(W)\big)
 
     It has a value for each of ``analysis.draws``. In the style of Hellström and Durisi.
 
@@ -103,11 +106,10 @@ def density(analysis: Analysis, delta: float) -> Array:
 def pac_bayes(analysis: Analysis, delta: float) -> Array:
     r"""Bound the gap averaged over the posterior, by that posterior's divergence from P_W.
 
-    .. math:: h\big((1 + v)\,(\mathrm{KL}(P_{W \mid \text{set}} \,\|\, P_W)
-        + \ln(\sqrt{1 + 1/v}\, / \delta))\big)
+    .. math:: h\big((1 + v)\,(\mathrm{KL} + \ln(c / \delta))\big)
 
-    It has a value for each of ``analysis.draws``, and is a bound on
-    ``Tail(delta, averaged=True)``.
+    Here c is as for `density`. It has a value for each of ``analysis.draws``, and is a bound
+    on ``Tail(delta, averaged=True)``.
 
     Examples
     --------
@@ -126,10 +128,10 @@ def pac_bayes(analysis: Analysis, delta: float) -> Array:
 def chernoff(analysis: Analysis, delta: float) -> float:
     r"""Follow `leakage` with each hypothesis's exact CGF, and charge none more than P_W(w).
 
-    .. math:: \min \Big\{ x : \sum_w \min\big(P_W(w),\ \mathrm{cap}(w)\, C_w(x)\big)
-        \le \delta \Big\}
+    .. math:: \sum_w \min\big(P_W(w), \mathrm{cap}(w)\, C_w(x)\big) \le \delta
 
-    :math:`C_w(x)` is Chernoff's bound on the chance that the gap of a fixed w exceeds x.
+    It is the least such x. :math:`C_w(x)` is Chernoff's bound on the chance that the gap of a
+    fixed w exceeds x.
 
     Examples
     --------

@@ -67,7 +67,7 @@ CASES = [  # what is asked for, of which learner, and a size that fits and one t
     (
         "The same, Figure 2's problem",
         ("gap_law", None),
-        {"6,000 + 3,000": figure2(6000, 3000), "10,000 + 5,000": figure2(10_000, 5000)},
+        {"4,000 + 2,000": figure2(4000, 2000), "10,000 + 5,000": figure2(10_000, 5000)},
     ),
     (
         "`gap_law` of `EWRM`, 4 outcomes, 10 hypotheses",
