@@ -36,7 +36,7 @@ def execute(
 
     workers = min(len(chapters), cpu_count(), MAX_WORKERS) or 1
     context = multiprocessing.get_context("spawn")
-    executed = {}
+    executed, not_ours = {}, set(multiprocessing.active_children())
     # multiprocessing.Pool would wait for ever on a worker that was killed.
     with (
         TemporaryDirectory() as folder,
@@ -52,7 +52,7 @@ def execute(
                 executed[name] = _without_paths(json.loads(notebook))
                 print(f"[{len(executed)}/{len(chapters)}] {name} ({seconds:.1f} s)", flush=True)
         except BaseException as error:
-            for worker in multiprocessing.active_children():
+            for worker in set(multiprocessing.active_children()) - not_ours:
                 worker.kill()  # its kernel then stops by itself
             if isinstance(error, BrokenProcessPool):
                 raise BookError("a worker process was killed. Did memory run out?") from None
