@@ -6,11 +6,20 @@ import io
 import re
 from unittest import mock
 
+from jsbounds import example
+from jsbounds.bench import quantities, table
 from jsbounds.book import page
 from jsbounds.claims import verification
 
 JUDGED_ONCE = functools.cache(verification.judged)  # no verdict depends on a parameter
 SLIPS = r".{0,20}(?:\bnan\b|(?<![\d.,])1 (?:\w+ samples|features))"
+GALLERY_ONCE = functools.cache(example.standard_problems)  # and no cell of the built-in league
+ANSWERED_ONCE = functools.cache(quantities.answer_of)
+
+
+def answer_of(bound, analysis, who):
+    is_built_in = analysis in GALLERY_ONCE().values()
+    return (ANSWERED_ONCE if is_built_in else quantities.answer_of)(bound, analysis, who)
 
 
 def run_cells(cells, values, edit=("", "")):
@@ -20,6 +29,8 @@ def run_cells(cells, values, edit=("", "")):
         mock.patch.object(page, "_publish", lambda data, _=None: said.append(data)),
         mock.patch.object(page, "render", lambda *_: b""),  # drawing is most of the time
         mock.patch.object(verification, "judged", JUDGED_ONCE),
+        mock.patch.object(example, "standard_problems", GALLERY_ONCE),
+        mock.patch.object(table, "answer_of", answer_of),
         contextlib.redirect_stdout(io.StringIO()) as printed,
     ):
         for cell in cells:
