@@ -1,13 +1,13 @@
 """An `Algorithm` at work: its rule is asked about each training set, and each answer kept."""
 
 import hashlib
-import itertools
 import math
 import pickle
 import random
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -71,7 +71,7 @@ class Answers(Chooser):
             for j in blocks(len(t), h, BLOCK):
                 targets = self._samples(t[j])
                 for i in blocks(len(s), h * len(targets), BLOCK):
-                    sets = itertools.product(self._samples(s[i]), targets)
+                    sets = product(self._samples(s[i]), targets)
                     chosen = self._probabilities(sets, bar.update)
                     yield i, j, chosen.reshape(h, -1, len(targets))
 
@@ -91,7 +91,9 @@ class Answers(Chooser):
         ]
 
     def _probabilities(
-        self, sets: Iterable[tuple[Sample, Sample]], advance: Any = int
+        self,
+        sets: Iterable[tuple[Sample, Sample]],
+        advance: Callable[[], object] = lambda: None,
     ) -> Array:
         answers, before = [], _global_randomness()
         for (key_s, source), (key_t, target) in sets:
@@ -109,12 +111,9 @@ class Answers(Chooser):
     def _table(self, answers: list[Answer]) -> Array:
         """Return P(W | set), with a column for each answer."""
         rows, masses = zip(*answers, strict=True)
-        table, joined = (
-            np.zeros((len(self.hypotheses), len(rows))),
-            itertools.chain.from_iterable,
-        )
+        table = np.zeros((len(self.hypotheses), len(rows)))
         columns = np.repeat(range(len(rows)), list(map(len, rows)))
-        table[list(joined(rows)), columns] = list(joined(masses))
+        table[list(chain.from_iterable(rows)), columns] = list(chain.from_iterable(masses))
         return table
 
     def _ask(self, source: dict[Any, int], target: dict[Any, int]) -> Answer:

@@ -19,14 +19,7 @@ from .._numerics.progress import progress_bar
 from ..analysis import analyze
 from ..learners import EWRM, Gibbs
 from ..problem import TransferProblem
-from .quantities import (
-    AnyBound,
-    BoundError,
-    Quantity,
-    UndefinedError,
-    answer_of,
-    looked_up,
-)
+from .quantities import AnyBound, BoundError, Quantity, UndefinedError, answer_of, looked_up
 from .specimens import DECIMALS, LEARNERS, Shape, Specimen
 
 MARGIN = 1e-6  # by which the quantity must exceed the bound, far above round-off
