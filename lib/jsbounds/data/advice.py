@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 HELPS, NO_HELP, UNCLEAR = "helps", "no help", "unclear"
-CHOSEN = "with γ chosen from the table"
 MAX_PLACES = 8  # more decimals are written with an exponent
 _OPENINGS = {
     HELPS: "The source helps. Give it the weight γ = {:.{}f}.",
@@ -37,6 +36,7 @@ class Advice:
     verdict: str
     errors: Any
     gain: str = field(default="", kw_only=True)
+    _choice = "with γ chosen from the table"
 
     @property
     def answer(self) -> str:
@@ -49,7 +49,7 @@ class Advice:
         """The errors, in words."""
         chosen, alone, pooled = (with_error(*row) for row in self.errors.to_numpy()[:3])
         others = f"{alone} for the target alone and {pooled} for pooling"
-        return f"is {chosen} {CHOSEN}, {others}. {self.gain}".strip()
+        return f"is {chosen} {self._choice}, {others}. {self.gain}".strip()
 
     def __repr__(self) -> str:
         return textwrap.fill(f"{self.answer} {self.evidence}", 80)

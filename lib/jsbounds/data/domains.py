@@ -228,7 +228,8 @@ def _shared_unit(name: Any, units: dict[Any, str | None]) -> str | None:
     for other, theirs in others:
         kinds = {None: "text", "": "plain numbers"}
         own, their = (kinds.get(u, f"the unit {u!r}") for u in (unit, other))
-        raise ValueError(f"{name!r} has {own} in {label!r}, but {their} in {theirs!r}")
+        advice = "" if None in (unit, other) else ". Write both in one unit."
+        raise ValueError(f"{name!r} has {own} in {label!r}, but {their} in {theirs!r}{advice}")
     return unit
 
 
@@ -254,9 +255,12 @@ def as_list(words: Any) -> list[Any]:
 
 def _dropped(table: Any, kept: Any, of_words: list[Any]) -> Iterator[str]:
     """Tell how many rows lack a label or a value, and if a word may be why."""
-    if len(lost := table[~table.index.isin(kept)]):
-        cells = lost.iloc[:, [find(table.columns, name) for name in of_words]].to_numpy()
+    dropped = table[~table.index.isin(kept)]
+    if len(dropped):
+        cells = dropped.iloc[:, [find(table.columns, name) for name in of_words]].to_numpy()
         words = [cell for cell in cells.flat if isinstance(cell, str) and key(cell) in MISSING]
         hint = f". If {words[0]!r} is a value, list it in keep" if words else ""
-        where = f"first on {table.index.name} {lost.index[0]}{hint}"
-        yield f"dropped {len(lost)} of {len(table)} rows with a missing label or value, {where}"
+        yield (
+            f"dropped {len(dropped)} of {len(table)} rows with a missing label or value, "
+            f"first on {table.index.name} {dropped.index[0]}{hint}"
+        )

@@ -135,11 +135,17 @@ def _advice(s: Column, t: Column, seed: int) -> MeanAdvice:
     plausible = shift + tables.noise * PLAUSIBLE
     shifts = np.union1d(tables.noise * SHIFTS, plausible)
     by_shift = pd.DataFrame(tables.errors_at(shifts).T, shifts, WAYS)
-    errors = pd.DataFrame(tables.errors(gamma, shift, by_shift.loc[plausible]), WAYS)
     gain = tables.gain(by_shift, shift) if gamma else ""
-    verdict = HELPS if gain else UNCLEAR if gamma else NO_HELP
-    ends = float(plausible[0]), float(plausible[-1])
-    return MeanAdvice(gamma, verdict, errors, estimate, by_shift, ends, gain=gain)
+    verdict = HELPS if gain else UNCLEAR
+    return MeanAdvice(
+        gamma=gamma,
+        verdict=verdict if gamma else NO_HELP,
+        errors=pd.DataFrame(tables.errors(gamma, shift, by_shift.loc[plausible]), WAYS),
+        gain=gain,
+        estimate=estimate,
+        by_shift=by_shift,
+        plausible=(float(plausible[0]), float(plausible[-1])),
+    )
 
 
 def _best_gamma(shift: Any, e_s: Any, e_t: Any) -> Array:
@@ -174,7 +180,9 @@ class _Resampled:
         seen = self._seen(shifts)
         misses = self.miss_t + _best_gamma(seen, self.e_s, self.e_t) * seen
         chosen = np.sqrt(np.mean(misses**2, axis=1))
-        return np.vstack([chosen, self._error(np.array([[0], [self.pooled]]), shifts**2)])
+        return np.array(
+            [chosen, *(self._error(gamma, shifts**2) for gamma in (0, self.pooled))]
+        )
 
     def errors(self, gamma: float, shift: float, possible: Any) -> dict[str, Array]:
         """Return the three errors, and standard errors that reach the possible ones."""

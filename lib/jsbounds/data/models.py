@@ -16,7 +16,7 @@ from ._errors.folds import FOLDS, Folds, split
 from ._errors.judging import SHARES, Scores, held_out
 from ._errors.stacking import Stack, stacked
 from ._reading.cells import in_words
-from .advice import CHOSEN, HELPS, Advice, with_error
+from .advice import HELPS, Advice, with_error
 
 if TYPE_CHECKING:
     from .._fitting.estimators import Fitter
@@ -47,6 +47,10 @@ class ModelAdvice(Advice):
     one_label: bool = False
 
     @property
+    def _choice(self) -> str:  # type: ignore[override]
+        return "for this model" if self.one_label else super()._choice
+
+    @property
     def evidence(self) -> str:
         """The errors, in words."""
         error, measure = self.errors["error"], self.measure
@@ -55,11 +59,11 @@ class ModelAdvice(Advice):
         guess = with_error(*self.errors.loc["constant"])
         if error["chosen"] >= error["constant"]:
             guess += ", so the model does no better"
-        words = f"On held-out target rows the {measure} {super().evidence}"
-        if self.one_label:
-            why = "The target has only one label and cannot choose γ, so the tables were pooled"
-            words = f"{why}. {words.replace(CHOSEN, 'for this model')}"
-        return f"{words} A constant guess has {guess}."
+        why = "The target has only one label and cannot choose γ, so the tables were pooled. "
+        return (
+            f"{why * self.one_label}On held-out target rows the {measure} {super().evidence} "
+            f"A constant guess has {guess}."
+        )
 
 
 def transfer_model(

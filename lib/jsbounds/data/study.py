@@ -99,7 +99,9 @@ class Study(NamedTuple):
         """Return the larger of the tables' shares of rows that, in these bins, occur once."""
         return float(max((counts == 1).sum() / counts.sum() for counts in self._counts(widths)))
 
-    def js_from_below(self, guesser: Any, columns: list[str], groups: str) -> tuple[float, ...]:
+    def js_from_below(
+        self, guesser: Any, columns: list[str], groups: str
+    ) -> tuple[float, float]:
         """Return ln 2 less a guesser's log loss on the domain of a row, and its error.
 
         Each table has the folds that `transfer_model` gives a target. Both numbers are NaN if
@@ -123,11 +125,13 @@ class Study(NamedTuple):
         return float(np.log(2) + (x.mean() + y.mean()) / 2), float(np.hypot(*errors) / 2)
 
     def _counts(self, widths: Mapping[str, float]) -> list[Any]:
-        def binned(column: Any) -> Any:
-            width = widths[column.name]
-            return (column / width + 0.5) // 1 * width if width else column
-
-        return [t[list(widths)].apply(binned).squeeze(axis=1).value_counts() for t in self[:2]]
+        counts = []
+        for table in (self.source, self.target):
+            binned = {
+                c: (table[c] / w + 0.5) // 1 * w if w else table[c] for c, w in widths.items()
+            }
+            counts.append(pd.DataFrame(binned).squeeze(axis=1).value_counts())
+        return counts
 
 
 def read_study(

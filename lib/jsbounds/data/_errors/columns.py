@@ -86,8 +86,11 @@ def _shape(values: Array) -> _Shape:
         return _Shape()
     z = (values - values.mean()) / values.std()
     skewness = np.mean(z**3)
-    hidden, tail = HIDDEN_SKEW * skewness**2 / len(z), 1 / np.mean(abs(z - np.median(z))) ** 2
-    return _Shape(skewness * (1 + hidden), np.mean(z**4), tail)
+    return _Shape(
+        skewness * (1 + HIDDEN_SKEW * skewness**2 / len(values)),
+        np.mean(z**4),
+        1 / np.mean(abs(z - np.median(z))) ** 2,
+    )
 
 
 def checked_pair(source: Any, target: Any) -> tuple[Array, Array]:
@@ -96,7 +99,10 @@ def checked_pair(source: Any, target: Any) -> tuple[Array, Array]:
     is_jumbled = np.count_nonzero(np.diff(t)) > max(len(t) / 4, 2 * MIN_DRAWS)
     is_same = source is target or (is_jumbled and np.array_equal(s, t))
     if is_same or chance_if_fresh(s, t) < COPIED:
-        raise ValueError("the source holds the target's own values. Take them out of it.")
+        raise ValueError(
+            "the source holds the target's own values, so it is no second sample. "
+            "Take them out of it."
+        )
     return s, t
 
 

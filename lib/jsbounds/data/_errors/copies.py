@@ -26,8 +26,6 @@ def as_numbers(column: Any) -> Array:
 
 def originals(columns: list[Array], n_source: int) -> Any:
     """Return an id for each row, which copies share. The label is the last column."""
-    import pandas as pd
-
     kinds = _kinds(columns)
     own = len(kinds) + np.arange(len(kinds))
     if kinds.max() + 1 == len(kinds):
@@ -39,7 +37,7 @@ def originals(columns: list[Array], n_source: int) -> Any:
         is_rare = by_chance < RARE
     if chance_if_fresh(kinds[:n_source], kinds[n_source:]) < CUT:
         # The k-th row of a kind in the target is the k-th in the source. The rest are chance.
-        places = pd.Series(kinds).groupby([kinds, np.arange(len(kinds)) < n_source]).cumcount()
+        places = np.concatenate([_places(part) for part in np.split(kinds, [n_source])])
         own = len(kinds) + _kinds([kinds, places])
     return np.where(is_rare, kinds, own)
 
@@ -50,6 +48,12 @@ def _kinds(columns: list[Any]) -> Any:
 
     hashes = pd.util.hash_pandas_object(pd.DataFrame(np.transpose(columns)), index=False)
     return pd.factorize(hashes)[0]
+
+
+def _places(kinds: Any) -> Any:
+    import pandas as pd
+
+    return pd.Series(kinds).groupby(kinds).cumcount().to_numpy()
 
 
 def _alike(columns: list[Any]) -> Any:

@@ -50,7 +50,9 @@ def split(stack: Stack, seed: int) -> Folds:
     unit = _units([originals(columns, stack.n_source), *stack.groups])
     firsts = stack.n_source + np.sort(np.unique(unit[stack.n_source :], return_index=True)[1])
     if len(firsts) < FOLDS:
-        raise ValueError(f"target needs {FOLDS} groups or distinct rows, got {len(firsts)}")
+        raise ValueError(
+            f"target must have at least {FOLDS} groups or distinct rows, got {len(firsts)}"
+        )
     place = np.full(unit.max() + 1, NEVER)
     place[unit[firsts]] = np.arange(len(firsts))
 

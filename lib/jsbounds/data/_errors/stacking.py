@@ -85,6 +85,8 @@ def _merged(name: Any, kinds: list[Any], cells: Any) -> Any:
     except CycleError:
         ranked = []
     if lower and not (ranked and steps.issuperset(pairwise(ranked))):  # none, or several
-        raise ValueError(f"the categories of {name!r} fit no one order. Give both tables one.")
+        raise ValueError(
+            f"the tables' categories of {name!r} fit no one order. Give both the same."
+        )
     levels = [*ranked, *kinds[-1].categories, *cells.dropna().unique()]
     return pd.CategoricalDtype(list(dict.fromkeys(levels)), ordered=bool(orders))

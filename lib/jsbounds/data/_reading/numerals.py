@@ -12,7 +12,7 @@ from .totals import SUMMARY
 
 EXACT_FLOATS = 2**53  # floats hold every whole number below this
 PLACEHOLDERS = ["?", "."]  # missing among numbers, and outcomes among words
-FEW_LEVELS = 20
+FEW_CATEGORIES = 20
 GROUPING = {".": ", '\xa0\u202f", ",": ". '\xa0\u202f"}  # by decimal mark
 PLAIN = {mark: str.maketrans(mark + "−", ".-", grouping) for mark, grouping in GROUPING.items()}
 NUMBER = {  # pandas' own `thousands` would take 1,5 for 15
@@ -56,8 +56,9 @@ class Numbers(NamedTuple):
             doubtful |= ~(abs(steps % 1 - 0.5) > 1e-14 * abs(steps))
             values = steps.round() * float(step.numerator) / float(step.denominator) + 0.0
         exact = {cell: _exact(cell, step) for cell in set(self.written[doubtful])}
-        is_large = any(abs(value) >= EXACT_FLOATS for value in exact.values())
-        values = values.astype(object if is_large else float)
+        if any(abs(value) >= EXACT_FLOATS for value in exact.values()):
+            values = values.astype(object)
+        values = values.copy()
         values[doubtful] = np.array([exact[c] for c in self.written[doubtful]], values.dtype)
         return values
 
@@ -87,9 +88,12 @@ def read(
         if not (found := _without_unit(cells, keep, must)):
             return None
         cells, unit = found
-        if not (marks := _marks(cells, decimal)):
-            misfits = (cells[~cells.str.fullmatch(NUMBER[m])] for m in decimal or ".,")
-            raise _refusal(min(misfits, key=len), "is not a number")
+        marks = _marks(cells, decimal)
+        if not marks:
+            odd = min(
+                (cells[~cells.str.fullmatch(NUMBER[m])] for m in decimal or ".,"), key=len
+            )
+            raise _not_a_number(odd)
     mark = marks[0] if len(marks) == 1 else _settled(cells, separator, unit)
     written = cells.copy()
     written[:] = _joined(cells).translate(PLAIN[mark]).split("\0")[1:-1]
@@ -117,24 +121,32 @@ def _marks(cells: Any, decimal: str | None) -> list[str]:
 
 def _without_unit(cells: Any, keep: list[Any], must: bool) -> tuple[Any, str] | None:
     """Return the digits of a column of quantities and its one unit, or None for words."""
-    parts: dict[str, Any] = {cell: _split(cell) for cell in cells.unique()}
+    parts = {cell: _split(cell) for cell in cells.unique()}
     words = [cell for cell, part in parts.items() if not part]
     is_word = cells.isin(words)
     mostly_words = min(len(words) / len(parts), is_word.mean()) > 0.5
-    are_classes = words and len(parts) <= FEW_LEVELS and all(map(OPEN_CLASS.fullmatch, words))
+    are_classes = (
+        len(parts) <= FEW_CATEGORIES and words and all(map(OPEN_CLASS.fullmatch, words))
+    )
     is_kept = any(text(word) in parts for word in keep)
     if not must and (mostly_words or are_classes or is_kept or _are_names(parts)):
         return None
     # A total's name is no value.
     if odd := [word for word in words if not SUMMARY.search(word)]:
-        raise _refusal(cells[cells.isin(odd)], "is not a number")
+        raise _not_a_number(cells[cells.isin(odd)])
     cells = cells[~is_word]
-    units = cells[cells != "0"].map(lambda cell: parts[cell][1])
+    digits, units = (
+        cells.map({c: part[k] for c, part in parts.items() if part}) for k in (0, 1)
+    )
+    units = units[cells != "0"]
     unit = units.mode()[0] if len(units) else ""
     if len(odd := cells.loc[units.index[units != unit]]):
         usual = cells.loc[units.index[units == unit]]
-        raise _refusal(odd, f"has another unit than {first(usual)}. Write all in one unit")
-    return cells.map(lambda cell: parts[cell][0]).astype(object), unit
+        raise ValueError(
+            f"{first(odd)} has another unit than {first(usual)}. Write all in one unit, or add "
+            "it to missing. To read the column as text, list it in keep"
+        )
+    return digits.astype(object), unit
 
 
 def _split(cell: str) -> tuple[str, str] | None:
@@ -159,9 +171,11 @@ def _are_names(parts: dict[str, tuple[str, str] | None]) -> bool:
     return is_a_scale or (are_codes and max(units.values()) < (1 - STRAY) * len(cells))
 
 
-def _refusal(cells: Any, fault: str) -> ValueError:
-    advice = "If it means no value, add it to missing. For a column of text, list it in keep"
-    return ValueError(f"{first(cells)} {fault}. {advice}")
+def _not_a_number(cells: Any) -> ValueError:
+    return ValueError(
+        f"{first(cells)} is not a number. If it means no value, add it to missing. To read the "
+        "column as text, list it in keep"
+    )
 
 
 def _settled(cells: Any, separator: str, unit: str) -> str:

@@ -21,7 +21,11 @@ def _tidy(word: str) -> str:
 
 def _are_one_word(spellings: list[str]) -> bool:
     forms = set(map(_tidy, spellings))
-    odd = [f for f in forms if f not in (f.lower(), f.upper(), f.title(), f.capitalize())]
+    odd = [
+        form
+        for form in forms
+        if form not in (form.lower(), form.upper(), form.title(), form.capitalize())
+    ]
     stem = min(forms).casefold()
     is_a_word = stem in SHORT_WORDS or len({*filter(str.isalpha, stem)}) >= LEAST_LETTERS
     return len(forms) == 1 or (is_a_word and len(odd) <= 1 and not PAIRS.fullmatch(stem))
@@ -54,4 +58,7 @@ def unified(columns: Mapping[str, Any], keep: list[Any]) -> list[Any]:
                 f"{in_words(spellings)} in keep to keep them apart, or one to use it for all"
             )
         instead |= dict.fromkeys(others, (named or spellings)[0])
-    return [cells.replace(instead) for cells in columns.values()]
+    return [
+        cells.map(lambda word: instead.get(word, word)) if instead else cells
+        for cells in columns.values()
+    ]
