@@ -205,3 +205,15 @@ def test_numpys_small_integers_overflow_no_loss(form):
         return jb.analyze(jb.TransferProblem(source, target, 3), learner).gap
 
     assert gap(np.uint8) == gap(object) > 255
+
+
+@pytest.mark.parametrize("run", [jb.analyze, jb.simulate])
+def test_hypotheses_are_read_once(run):
+    problem = jb.TransferProblem(
+        {0: 0.5, 1: 0.5}, {0: 0.3, 1: 0.7}, n_source=2, n_target=2, gamma=0.5
+    )
+    listed = jb.EWRM([0, 1], lambda w, z: abs(w - z))
+    once = SimpleNamespace(
+        hypotheses=iter([0, 1]), loss=listed.loss, probabilities=listed.probabilities
+    )
+    assert run(problem, once).gap == run(problem, listed).gap

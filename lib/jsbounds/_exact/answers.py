@@ -49,7 +49,7 @@ class Answers(Chooser):
         what = f"a rule on {sets:,} training sets"
         advice = "Use fewer samples or outcomes, or simulate with fewer repeats than that."
         require(what, advice, operations=sets * LOSS_COST)
-        super().__init__(problem, learner, outcomes)
+        super().__init__(problem, learner, learner.hypotheses, outcomes)
         self._rule, self._outcomes, self._progress = learner.rule, outcomes, progress
         self._sure = {w: ((row,), (1.0,)) for row, w in enumerate(self.hypotheses)}
         self._kept: dict[tuple[bytes, bytes], Answer] = {}

@@ -36,7 +36,8 @@ class Enumeration:
         self.sizes = counts.sample_sizes(problem, learner)
         supports = np.count_nonzero(masses, axis=1).tolist()
         vectors = list(map(counts.n_count_vectors, self.sizes, supports))
-        h, k = len(checked_hypotheses(learner.hypotheses)), len(outcomes)
+        hypotheses = checked_hypotheses(learner.hypotheses)
+        h, k = len(hypotheses), len(outcomes)
         require(
             f"{h:,} hypotheses on {sum(self.sizes):,} samples of {k:,} outcomes",
             "Use fewer samples, hypotheses or outcomes (round_to in read_domains), "
@@ -48,7 +49,7 @@ class Enumeration:
         self.chooser = (
             Answers(problem, learner, outcomes, masses, progress=progress)
             if isinstance(learner, Algorithm)
-            else Chooser(problem, learner, outcomes)
+            else Chooser(problem, learner, hypotheses, outcomes)
         )
 
     def laws(self) -> Laws:

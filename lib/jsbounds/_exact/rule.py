@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._numerics.arguments import Array, checked_hypotheses, is_number, real
+from .._numerics.arguments import Array, is_number, real
 from .._numerics.exact import widened
 from .._numerics.grouping import blocks
 from .._numerics.limits import MAX_OPERATIONS, require
@@ -45,8 +45,14 @@ def _is_blurred(losses: list[Any]) -> bool:
 class Chooser:
     """A learner's table of losses and its rule, with what the user's code returns checked."""
 
-    def __init__(self, problem: TransferProblem, learner: Any, outcomes: Sequence[Any]) -> None:
-        self.learner, self.hypotheses = learner, checked_hypotheses(learner.hypotheses)
+    def __init__(
+        self,
+        problem: TransferProblem,
+        learner: Any,
+        hypotheses: Sequence[Any],
+        outcomes: Sequence[Any],
+    ) -> None:
+        self.learner, self.hypotheses = learner, hypotheses
         values = [[self._loss(w, z) for z in outcomes] for w in self.hypotheses]
         self.training = TrainingLoss(np.array(values, dtype=object), sample_weights(problem))
         if self.training.largest > 2**53 and any(map(_is_blurred, values)):

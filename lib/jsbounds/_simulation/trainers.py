@@ -58,14 +58,15 @@ class Trainer(NamedTuple):
 def by_rule(plan: Plan, learner: Learner | Algorithm) -> Trainer:
     """Train over a finite set of hypotheses, whose probabilities are used and not drawn."""
     problem, outcomes, masses, repeats = plan
-    h, k = len(checked_hypotheses(learner.hypotheses)), len(outcomes)
+    hypotheses = checked_hypotheses(learner.hypotheses)
+    h, k = len(hypotheses), len(outcomes)
     require_tables(h, h, k, operations=h * k * LOSS_COST)
     block = max(MIN_BLOCK, BLOCK // max(h, k))
     if isinstance(learner, Algorithm):
         chooser: Chooser = Answers(problem, learner, outcomes, masses, at_most=repeats)
         block = min(block, SLOW_BLOCK)
     else:
-        chooser = Chooser(problem, learner, outcomes)
+        chooser = Chooser(problem, learner, hypotheses, outcomes)
 
     def train(source: Counts, target: Counts) -> tuple[Rows, Array]:
         return np.arange(h), chooser.paired(source, target)
