@@ -83,7 +83,13 @@ def require_draws(draws: float, counts: int = 0) -> None:
 
 def typical_sets(sizes: list[int], masses: Array, how_many: int) -> list[Counts]:
     """Draw each domain's counts, always the same ones. They decide only whether to refuse."""
-    rng = np.random.default_rng(0)
+    return draw_sets(sizes, masses, how_many, np.random.default_rng(0))
+
+
+def draw_sets(
+    sizes: list[int], masses: Array, how_many: int, rng: np.random.Generator
+) -> list[Counts]:
+    """Draw each domain's counts for so many training sets."""
     return [draw(n, np.tile(p, (how_many, 1)), rng) for n, p in zip(sizes, masses, strict=True)]
 
 

@@ -98,9 +98,8 @@ def _can_collide(own: Domain, other: Domain) -> bool:
 def n_values(source: Domain, target: Domain) -> int:
     """Count the values that W can take, however unlikely they are."""
     (a, b), s, t = _multipliers(source, target), source.total, target.total
-    if (
-        s.is_full and t.is_full
-    ):  # of all pairs (S, T), leave out those that equal (S + B, T − A)
+    if s.is_full and t.is_full:
+        # Of all pairs (S, T), leave out those that equal (S + B, T − A).
         sums, others = s.largest + 1, t.largest + 1
         return sums * others - max(sums - b, 0) * max(others - a, 0)
     own = s.support()
@@ -172,7 +171,7 @@ def laws(source: Domain, target: Domain, outcomes: list[Any]) -> tuple[Integers,
     """Return the values of A·S + B·T that hold the mass, and the laws of (W, Z_i) on them."""
     a, b = _multipliers(source, target)
     s, t = source.total, target.total
-    largest = a * (s.largest + 1) + b * (t.largest + 1)
+    largest = _largest(source, target)
     rows = min(a * s.width + b * t.width, s.size * t.size)
     require(
         f"the laws of (W, Z_i) for {s.n + t.n:,} samples on {len(outcomes):,} outcomes",
@@ -200,11 +199,17 @@ def laws(source: Domain, target: Domain, outcomes: list[Any]) -> tuple[Integers,
 def lattice_points(both: list[Domain], counts: Sequence[Counts]) -> Integers:
     """Return A·S + B·T, with a row for each source vector and a column for each target's."""
     a, b = _multipliers(*both)
-    largest = a * (both[0].total.largest + 1) + b * (both[1].total.largest + 1)
+    largest = _largest(*both)
     s, t = (
         c[:, d.support] @ integers(d.steps, largest) for d, c in zip(both, counts, strict=True)
     )
     return np.add.outer(a * s, b * t)
+
+
+def _largest(source: Domain, target: Domain) -> int:
+    """Return a number that A·S + B·T stays below."""
+    a, b = _multipliers(source, target)
+    return a * (source.total.largest + 1) + b * (target.total.largest + 1)
 
 
 def _given_sample(own: Domain, other: Domain, largest: int) -> tuple[Integers, Array]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._exact.counts import draw, law_of_one_sample
+from .._exact.counts import draw_sets, law_of_one_sample
 from .._numerics.arguments import Array
 from .trainers import BATCHES, Plan, Rows, Trainer, require_tables
 
@@ -38,9 +38,7 @@ def batches(
     sizes, masses = trainer.sizes, plan.masses
 
     def block(size: int) -> Tally:
-        counts = [
-            draw(n, np.tile(p, (size, 1)), rng) for n, p in zip(sizes, masses, strict=True)
-        ]
+        counts = draw_sets(sizes, masses, size, rng)
         rows, chosen = trainer.train(*counts)
         given = list(map(law_of_one_sample, counts, sizes, masses))
         watch(rows, chosen, given)
